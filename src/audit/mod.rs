@@ -1,0 +1,1 @@
+//! Wolves built from a database, and tried against it.

@@ -1,0 +1,1 @@
+//! The five rules compared on labelled data.

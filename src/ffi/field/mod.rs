@@ -1,0 +1,1 @@
+//! Field statistics and the attempt log.

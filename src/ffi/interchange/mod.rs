@@ -1,0 +1,1 @@
+//! Import, export, evaluation and audit.

@@ -1,0 +1,1 @@
+//! Attempt logs, and the report that an operator reads from them.

@@ -1,0 +1,1 @@
+//! The beta-binomial distribution, its fits and its intervals.
