@@ -15,4 +15,5 @@ pub mod wipe;
 
 pub use codes::{ErrorKind, Order, Reason, Rule};
 pub use error::{Error, Result};
+pub use sqlite::publish;
 pub use template::{Geometry, Template, TemplateBuf};

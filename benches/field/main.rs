@@ -1,0 +1,3 @@
+//! Speed of the field statistics.
+
+fn main() {}
