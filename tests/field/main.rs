@@ -3,4 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod made_up;
+mod reference;
+mod simulation;
 mod table;
