@@ -7,6 +7,7 @@ pub mod evaluate;
 pub mod ffi;
 pub mod field;
 pub mod import;
+mod kernel;
 mod sqlite;
 pub mod stats;
 pub mod table;

@@ -105,11 +105,15 @@ impl Geometry {
 
     /// How many bits of a template of this shape are valid. Padding is not counted.
     pub fn valid_bits(self, template: Template<'_>) -> usize {
-        let Some(mask) = template.mask else { return self.bits() };
-        let (words, rest) = mask.as_chunks();
+        template.mask.map_or(self.bits(), |mask| self.ones(mask))
+    }
+
+    /// How many bits of a code or mask of this shape are set. Padding is not counted.
+    pub fn ones(self, packed: &[u8]) -> usize {
+        let (words, rest) = packed.as_chunks();
         let set = words.iter().map(|&word| u64::from_ne_bytes(word).count_ones()).sum::<u32>()
             + rest.iter().map(|byte| byte.count_ones()).sum::<u32>();
-        let padding = mask.last().map_or(0, |last| last & !(0xff << (self.bytes() * 8 - self.bits())));
+        let padding = packed.last().map_or(0, |last| last & !(0xff << (self.bytes() * 8 - self.bits())));
         (set - padding.count_ones()) as usize
     }
 }

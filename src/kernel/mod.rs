@@ -1,0 +1,95 @@
+//! Counts differing and valid bits, with the same integers on every processor.
+//!
+//! Each algorithm is a [`Job`], written once over the [`Vector`] trait. [`Kernel::run`] compiles it
+//! for each instruction set and picks one at run time.
+#![allow(unsafe_code)]
+
+mod adder;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod measure;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod pair;
+mod plan;
+mod portable;
+mod rows;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod vector;
+
+use once_cell::sync::Lazy;
+
+pub use measure::{Counts, Measure};
+pub use pair::{Pair, TurnedProbe};
+pub use plan::Plan;
+pub use scan::Scanner;
+pub use tile::Layout;
+use vector::Vector;
+pub use vector::{LANES, Plane};
+
+/// An instruction set. Holding one proves that this processor has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(Instructions);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Instructions {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+}
+
+/// Work to compile for each instruction set. Everything that `run` calls on vectors must be
+/// `#[inline(always)]` and not a closure, or it is compiled without those instructions.
+trait Job {
+    type Output;
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+impl Kernel {
+    /// The kernels that this processor can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        let mut kernels = vec![Self(Instructions::Portable)];
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+            kernels.push(Self(Instructions::Avx2));
+        }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            kernels.push(Self(Instructions::Neon));
+        }
+        kernels
+    }
+
+    /// The fastest kernel for this processor.
+    pub fn best() -> Self {
+        static BEST: Lazy<Kernel> = Lazy::new(|| Kernel::available().pop().unwrap_or(Kernel(Instructions::Portable)));
+        *BEST
+    }
+
+    pub fn name(self) -> &'static std::ffi::CStr {
+        match self.0 {
+            Instructions::Portable => c"portable",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => c"avx2",
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => c"neon",
+        }
+    }
+
+    fn run<J: Job>(self, job: J) -> J::Output {
+        match self.0 {
+            Instructions::Portable => job.run::<Plane>(),
+            // SAFETY: `available` made this value only after detecting the instructions.
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => unsafe { avx2::run(job) },
+            // SAFETY: `available` made this value only after detecting the instructions.
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => unsafe { neon::run(job) },
+        }
+    }
+}

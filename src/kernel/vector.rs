@@ -1,0 +1,84 @@
+//! The few operations that an instruction set must supply.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use bytemuck::{Pod, Zeroable};
+
+/// The templates that share a plane.
+pub const LANES: usize = 256;
+
+/// One bit of each of 256 templates. Lane `t` is bit `t / 8` of word `t % 8`, which is the order
+/// that [`transpose`] turns into an array of 256 integers.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Plane(pub [u32; 8]);
+
+/// 256 bits in registers, as eight words.
+pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+    fn load(plane: &Plane) -> Self;
+    fn plane(self) -> Plane;
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    fn shift_left(self, bits: u32) -> Self;
+    fn shift_right(self, bits: u32) -> Self;
+    fn add(self, other: Self) -> Self;
+    /// Words that sum to the number of set bits.
+    fn count_ones(self) -> Self;
+
+    /// Starts to fetch a cache line. Any address is harmless.
+    #[inline(always)]
+    fn prefetch(_address: *const u8) {}
+
+    #[inline(always)]
+    fn splat(word: u32) -> Self {
+        Self::load(&Plane([word; 8]))
+    }
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::splat(!0)
+    }
+}
+
+/// Defines `&`, `|` and `^` for a vector type from one expression each.
+macro_rules! bit_operators {
+    ($vector:ty, |$a:ident, $b:ident| $and:expr, $or:expr, $xor:expr) => {
+        bit_operators!(@one $vector, BitAnd, bitand, $a, $b, $and);
+        bit_operators!(@one $vector, BitOr, bitor, $a, $b, $or);
+        bit_operators!(@one $vector, BitXor, bitxor, $a, $b, $xor);
+    };
+    (@one $vector:ty, $operator:ident, $method:ident, $a:ident, $b:ident, $body:expr) => {
+        impl std::ops::$operator for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $body
+            }
+        }
+    };
+}
+pub(super) use bit_operators;
+
+/// Transposes each `N` by `N` square of bits that runs down the rows; `N` is 16 or 32.
+#[inline(always)]
+pub fn transpose<V: Vector, const N: usize>(rows: &mut [V; N]) {
+    if N == 32 {
+        swap_corners::<V, N, 16>(rows, 0x0000_ffff);
+    }
+    swap_corners::<V, N, 8>(rows, 0x00ff_00ff);
+    swap_corners::<V, N, 4>(rows, 0x0f0f_0f0f);
+    swap_corners::<V, N, 2>(rows, 0x3333_3333);
+    swap_corners::<V, N, 1>(rows, 0x5555_5555);
+}
+
+#[inline(always)]
+fn swap_corners<V: Vector, const N: usize, const SIDE: usize>(rows: &mut [V; N], low_bits: u32) {
+    for index in 0..N / 2 {
+        let upper = index / SIDE * 2 * SIDE + index % SIDE;
+        let moved = (rows[upper].shift_right(SIDE as u32) ^ rows[upper + SIDE]) & V::splat(low_bits);
+        rows[upper] = rows[upper] ^ moved.shift_left(SIDE as u32);
+        rows[upper + SIDE] = rows[upper + SIDE] ^ moved;
+    }
+}
