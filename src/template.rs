@@ -95,10 +95,14 @@ impl Geometry {
 
     /// Checks that a template has this shape's length.
     pub fn check(self, template: Template<'_>) -> Result<()> {
-        for (name, part) in [("code", Some(template.code)), ("mask", template.mask)] {
-            if let Some(found) = part.map(<[u8]>::len).filter(|&found| found != self.bytes()) {
-                fail!(WrongLength, "the {name}'s length is {found} bytes, but geometry {self} needs {}", self.bytes());
-            }
+        self.check_length(template.code.len())?;
+        template.mask.map_or(Ok(()), |mask| self.check_length(mask.len()))
+    }
+
+    /// Checks the length of a code or mask.
+    pub fn check_length(self, bytes: usize) -> Result<()> {
+        if bytes != self.bytes() {
+            fail!(WrongLength, "the template's length is {bytes} bytes, but geometry {self} needs {}", self.bytes());
         }
         Ok(())
     }

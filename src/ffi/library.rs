@@ -15,6 +15,19 @@ pub extern "C" fn wolfgate_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// The instructions that scans use on this processor: "avx2", "neon" or "portable". All give the
+/// same results. Static text.
+#[unsafe(no_mangle)]
+pub extern "C" fn wolfgate_kernel_name() -> *const c_char {
+    crate::kernel_name().as_ptr()
+}
+
+/// A few words for a WOLFGATE_REASON_* value, for the operator. Static text, never NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn wolfgate_reason_text(reason: u32) -> *const c_char {
+    crate::Reason::ALL.get(reason as usize).map_or(c"unknown reason", |reason| reason.text()).as_ptr()
+}
+
 /// What went wrong in this thread's last call that returned a status, or "" if nothing did. Never
 /// NULL. The text is yours to read until this thread's next such call, and holds no template data.
 #[unsafe(no_mangle)]

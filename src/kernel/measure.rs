@@ -21,8 +21,6 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub const RAW: Self = Self::Raw { min_overlap: 1 };
-
     pub fn normalised(geometry: Geometry) -> Self {
         Self::Normalised { reference_bits: geometry.bits() as f64 * 911.0 / 2048.0 }
     }

@@ -70,9 +70,20 @@ impl Scanner {
     }
 
     /// Reports the lane and normalised distance of every template within `bound` or with no
-    /// distance, and perhaps of a few more.
-    pub fn sift(&mut self, bound: f64, found: impl FnMut(usize, f64)) {
+    /// distance, and perhaps of a few more. `found` returns the bound from then on.
+    pub fn sift(&mut self, bound: f64, found: impl FnMut(usize, f64) -> f64) {
         self.kernel.run(Sift { scanner: self, bound, found });
+    }
+
+    /// A normalised distance that at least `count` templates are within, or infinity. Where a tile
+    /// has many blocks, the best of each lane give a tight one for little work.
+    pub fn bound_on_nearest(&mut self, count: usize) -> f64 {
+        let whole_blocks = self.lanes / LANES;
+        if whole_blocks < 2 || count > LANES {
+            return f64::INFINITY;
+        }
+        let mut distances = self.kernel.run(LaneLeaders { scanner: self, blocks: whole_blocks });
+        *distances.select_nth_unstable_by(count - 1, f64::total_cmp).1
     }
 
     /// The counts at a lane's `step`-th shift.
@@ -403,23 +414,53 @@ impl Job for Distances<'_> {
     }
 }
 
+struct LaneLeaders<'a> {
+    scanner: &'a Scanner,
+    blocks: usize,
+}
+
+impl Job for LaneLeaders<'_> {
+    type Output = [f64; LANES];
+
+    /// Any choice of leader gives a true bound, so the simplest test will do.
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Self::Output {
+        let Scanner { differing, valid, layout, .. } = self.scanner;
+        let mut leaders = [differing[0], valid[0]];
+        for (differing, valid) in differing[1..self.blocks].iter().zip(&valid[1..]) {
+            for lane in 0..LANES {
+                let [lead_differing, lead_valid] = [leaders[0][lane], leaders[1][lane]];
+                let leads =
+                    valid[lane].wrapping_sub(differing[lane] << 1) > lead_valid.wrapping_sub(lead_differing << 1);
+                leaders[0][lane] = if leads { differing[lane] } else { lead_differing };
+                leaders[1][lane] = if leads { valid[lane] } else { lead_valid };
+            }
+        }
+        let (measure, mut distances) = (Measure::normalised(layout.geometry), [0.0; LANES]);
+        for (lane, distance) in distances.iter_mut().enumerate() {
+            *distance = measure.distance(Counts { differing: leaders[0][lane], valid: leaders[1][lane] });
+        }
+        distances
+    }
+}
+
 struct Sift<'a, F> {
     scanner: &'a mut Scanner,
     bound: f64,
     found: F,
 }
 
-impl<F: FnMut(usize, f64)> Job for Sift<'_, F> {
+impl<F: FnMut(usize, f64) -> f64> Job for Sift<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(mut self) {
         let (geometry, lanes) = (self.scanner.layout.geometry, self.scanner.lanes);
-        let (measure, sieve) = (Measure::normalised(geometry), Sieve::new(geometry, self.bound));
+        let measure = Measure::normalised(geometry);
         let (differing, valid) = self.scanner.best_shifts(measure);
         for (block, (differing, valid)) in differing.iter().zip(valid).enumerate() {
             let counts = |lane: usize| Counts { differing: differing[lane], valid: valid[lane] };
-            let mut passed = [0u32; 8];
+            let (sieve, mut passed) = (Sieve::new(geometry, self.bound), [0u32; 8]);
             for bit in 0..32 {
                 for (word, passed) in passed.iter_mut().enumerate() {
                     *passed |= u32::from(sieve.passes(counts(bit * 8 + word))) << bit;
@@ -429,7 +470,7 @@ impl<F: FnMut(usize, f64)> Job for Sift<'_, F> {
                 while left != 0 {
                     let lane = left.trailing_zeros() as usize * 8 + word;
                     if block * LANES + lane < lanes {
-                        (self.found)(block * LANES + lane, measure.distance(counts(lane)));
+                        self.bound = (self.found)(block * LANES + lane, measure.distance(counts(lane)));
                     }
                     left &= left - 1;
                 }

@@ -59,7 +59,9 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
             assert_eq!(&found, expected, "{kernel:?} {layout:?} lane {lane}");
         }
         let mut distances = vec![0.0; gallery.len()];
-        for measure in [Measure::RAW, Measure::Raw { min_overlap: 20 }, Measure::normalised(geometry)] {
+        for measure in
+            [Measure::Raw { min_overlap: 1 }, Measure::Raw { min_overlap: 20 }, Measure::normalised(geometry)]
+        {
             scanner.distances(measure, &mut distances);
             for ((reference, expected), &found) in gallery.iter().zip(&expected).zip(&distances).take(300) {
                 let least = expected.iter().map(|&counts| measure.distance(counts)).fold(f64::INFINITY, f64::min);
@@ -72,7 +74,12 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
             }
         }
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
-        scanner.sift(bound, |lane, distance| sifted[lane] = Some(distance));
+        scanner.sift(bound, |lane, distance| {
+            sifted[lane] = Some(distance);
+            bound
+        });
+        let nearest = scanner.bound_on_nearest(40);
+        assert!(distances.iter().filter(|&&distance| distance <= nearest).count() >= gallery.len().min(40));
         for (&distance, sifted) in distances.iter().zip(sifted) {
             assert!(sifted == Some(distance) || (sifted.is_none() && distance > bound && distance.is_finite()));
         }

@@ -10,6 +10,8 @@ use std::{
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 
+pub use raw::read_at;
+
 use crate::{Error, ErrorKind, Result, fail};
 
 /// How long a call waits for a writer.
@@ -106,7 +108,12 @@ impl File {
 /// read inside a transaction, nothing has been committed since. `None` means that it cannot tell.
 pub fn stamp(connection: &Connection) -> Option<Stamp> {
     const ROLLBACK_JOURNAL: u8 = 1;
-    raw::header(connection).filter(|header| header[18] == ROLLBACK_JOURNAL)
+    header(connection).filter(|header| header[18] == ROLLBACK_JOURNAL)
+}
+
+fn header(connection: &Connection) -> Option<Stamp> {
+    let mut header: Stamp = [0; _];
+    read_at(connection, 0, &mut header).ok()?.then_some(header)
 }
 
 /// Has `write` fill a private draft, then gives the draft its name in one step. A crash leaves no
@@ -162,7 +169,7 @@ fn identify(connection: &Connection, format: &Format, path: &Path) -> Result<()>
         other => other,
     };
     let (name, length) = (format.name, fs::metadata(path)?.len());
-    let Some(header) = raw::header(connection) else {
+    let Some(header) = header(connection) else {
         fail!(Truncated, "truncated, or not a {name}: the file has only {length} bytes");
     };
     let word = |at: usize| i32::from_be_bytes(std::array::from_fn(|byte| header[at + byte]));

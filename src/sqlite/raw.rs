@@ -6,21 +6,24 @@ use std::{ffi::c_void, ptr};
 use once_cell::sync::OnceCell;
 use rusqlite::{Connection, ffi};
 
-use super::Stamp;
-use crate::wipe::wipe;
+use crate::{Result, fail, wipe::wipe};
 
-/// Reads the header through SQLite's own descriptor: closing one of ours would drop its locks.
-pub fn header(connection: &Connection) -> Option<Stamp> {
+/// Reads the file through SQLite's own descriptor: closing one of ours would drop its locks.
+/// Returns whether the file reached the end of the buffer, which is zeros from where it did not.
+pub fn read_at(connection: &Connection, offset: u64, buffer: &mut [u8]) -> Result<bool> {
     let mut file: *mut ffi::sqlite3_file = ptr::null_mut();
-    let mut header: Stamp = [0; _];
     // SAFETY: the connection is open and ours alone, and owns the file object that it returns here.
     // The buffer is as long as the read.
     let status = unsafe {
         control(connection, ffi::SQLITE_FCNTL_FILE_POINTER, &mut file);
-        let read = file.as_ref()?.pMethods.as_ref()?.xRead?;
-        read(file, header.as_mut_ptr().cast(), size_of::<Stamp>() as i32, 0)
+        let read = file.as_ref().and_then(|file| file.pMethods.as_ref()?.xRead);
+        read.map(|read| read(file, buffer.as_mut_ptr().cast(), buffer.len() as i32, offset as i64))
     };
-    (status == ffi::SQLITE_OK).then_some(header)
+    match status {
+        Some(ffi::SQLITE_OK) => Ok(true),
+        Some(ffi::SQLITE_IOERR_SHORT_READ) => Ok(false),
+        _ => fail!(Io, "the file cannot be read at byte {offset}"),
+    }
 }
 
 /// Whether the path no longer leads to the open file.

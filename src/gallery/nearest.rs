@@ -1,0 +1,121 @@
+//! The subjects nearest to a probe, out of everyone.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Gallery, Number, Probe, Shelf, Workspace};
+
+/// A subject at a normalised distance.
+#[derive(Clone, Copy, Debug)]
+pub struct Found {
+    pub distance: f64,
+    pub number: Number,
+}
+
+/// Collects the `depth` nearest subjects, and any that tie with the last of them.
+pub struct Nearest {
+    depth: usize,
+    /// Whether a subject can be found more than once.
+    repeats: bool,
+    found: Vec<Found>,
+    /// Nothing farther than this can be among them.
+    bound: f64,
+    /// The length at which the list is next cut back.
+    room: usize,
+    /// The owner of each template that had no distance.
+    unmatched: Vec<Number>,
+}
+
+/// What a search of a gallery found.
+pub struct Ranked {
+    /// Closest first. Subjects at one distance are in no set order.
+    pub found: Vec<Found>,
+    /// The subjects that had a distance.
+    pub subjects: usize,
+}
+
+impl Nearest {
+    pub fn new(depth: usize, repeats: bool) -> Self {
+        Self { depth, repeats, found: Vec::new(), bound: f64::INFINITY, room: 2 * depth, unmatched: Vec::new() }
+    }
+
+    /// Scans a part of a shelf, for one collector a probe.
+    pub fn scan<T: Clone + Default>(
+        collectors: &mut [Self],
+        shelf: &Shelf<T>,
+        probes: &[Probe<'_>],
+        part: (usize, usize),
+        workspace: &mut Workspace,
+    ) {
+        shelf.scan(probes, part, workspace, |probe, kind, indices, scanner| {
+            let (nearest, labels) = (&mut collectors[probe], &shelf.labels(kind)[indices]);
+            if nearest.bound.is_infinite() && !nearest.repeats {
+                nearest.bound = scanner.bound_on_nearest(nearest.depth);
+            }
+            scanner.sift(nearest.bound, |lane, distance| {
+                nearest.offer(Found { distance, number: labels[lane].owner });
+                nearest.bound
+            });
+        });
+    }
+
+    #[inline]
+    fn offer(&mut self, found: Found) {
+        if found.distance.is_infinite() {
+            self.unmatched.push(found.number);
+        } else if found.distance <= self.bound {
+            self.found.push(found);
+            if self.found.len() >= self.room {
+                self.cut_back();
+            }
+        }
+    }
+
+    fn cut_back(&mut self) {
+        let by_distance = |a: &Found, b: &Found| a.distance.total_cmp(&b.distance);
+        if self.repeats {
+            let mut seen = HashSet::default();
+            self.found.sort_unstable_by(by_distance);
+            self.found.retain(|found| seen.insert(found.number));
+        }
+        if self.found.len() >= self.depth {
+            self.bound = self.found.select_nth_unstable_by(self.depth - 1, by_distance).1.distance;
+            self.found.retain(|found| found.distance <= self.bound);
+        }
+        self.room = 2 * self.found.len().max(self.depth);
+    }
+
+    /// Joins what two parts of one search found, probe by probe.
+    pub fn merge(mut these: Vec<Self>, those: Vec<Self>) -> Vec<Self> {
+        for (nearest, other) in these.iter_mut().zip(those) {
+            other.found.into_iter().for_each(|found| nearest.offer(found));
+            nearest.unmatched.extend(other.unmatched);
+        }
+        these
+    }
+
+    /// `templates` gives the number that a subject has, out of `subjects` in all.
+    pub fn finish(mut self, subjects: usize, templates: impl Fn(Number) -> usize) -> Ranked {
+        self.cut_back();
+        self.found.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
+        let mut missed = HashMap::<Number, usize>::default();
+        self.unmatched.iter().for_each(|&number| *missed.entry(number).or_default() += 1);
+        let absent = missed.into_iter().filter(|&(number, missed)| missed == templates(number)).count();
+        Ranked { found: self.found, subjects: subjects - absent }
+    }
+}
+
+impl Gallery {
+    /// Scans the `part`-th of `parts` of the gallery.
+    pub fn nearest(&self, probes: &[Probe<'_>], depth: usize, part: (usize, usize)) -> Vec<Nearest> {
+        let (repeats, workspace) = (self.template_count() > self.roster.len(), &mut Workspace::default());
+        let mut collectors: Vec<_> = probes.iter().map(|_| Nearest::new(depth, repeats)).collect();
+        Nearest::scan(&mut collectors, &self.sample_shelf, probes, part, workspace);
+        Nearest::scan(&mut collectors, &self.other_shelf, probes, part, workspace);
+        collectors
+    }
+
+    /// Finishes a search of this gallery alone.
+    pub fn rank(&self, nearest: Nearest) -> Ranked {
+        nearest.finish(self.roster.len(), |number| self.templates_held(number))
+    }
+}

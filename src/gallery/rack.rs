@@ -1,0 +1,112 @@
+//! The memory that holds tiles of one layout.
+
+use std::sync::Arc;
+
+use memmap2::MmapMut;
+
+use crate::{
+    Error, ErrorKind, Result, Template, TemplateBuf,
+    kernel::{Kernel, LANES, Layout, Plane},
+    wipe::wipe,
+};
+
+/// Large enough for huge pages, and small enough to copy when a scan still holds it.
+const SLAB_BYTES: usize = 8 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Whole tiles, in memory that the system hands over only as it is touched.
+struct Slab {
+    memory: MmapMut,
+    touched: usize,
+}
+
+impl Slab {
+    fn new(planes: usize, huge: bool) -> Result<Self> {
+        let memory = MmapMut::map_anon((planes * size_of::<Plane>()).next_multiple_of(HUGE_PAGE))
+            .map_err(|_| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for the templates"))?;
+        #[cfg(target_os = "linux")]
+        for advice in [memmap2::Advice::DontDump].into_iter().chain(huge.then_some(memmap2::Advice::HugePage)) {
+            // Both are only hints.
+            let _ = memory.advise(advice);
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = huge;
+        Ok(Self { memory, touched: 0 })
+    }
+
+    fn planes(&self) -> &[Plane] {
+        bytemuck::cast_slice(&self.memory)
+    }
+
+    fn touch(&mut self, planes: usize) -> &mut [Plane] {
+        self.touched = self.touched.max(planes);
+        &mut bytemuck::cast_slice_mut(&mut self.memory)[..planes]
+    }
+}
+
+impl Drop for Slab {
+    fn drop(&mut self) {
+        wipe(self.touch(self.touched));
+    }
+}
+
+/// Templates of one layout, by index.
+#[derive(Clone)]
+pub struct Rack {
+    pub layout: Layout,
+    slabs: Vec<Arc<Slab>>,
+}
+
+impl Rack {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, slabs: Vec::new() }
+    }
+
+    fn tiles_per_slab(&self) -> usize {
+        // A tile of a round size has a few planes extra, and should not cost the slab one tile.
+        ((SLAB_BYTES + SLAB_BYTES / 64) / (self.layout.planes() * size_of::<Plane>())).max(1)
+    }
+
+    pub fn tile(&self, tile: usize) -> &[Plane] {
+        let (slab, place) = (tile / self.tiles_per_slab(), tile % self.tiles_per_slab());
+        &self.slabs[slab].planes()[place * self.layout.planes()..][..self.layout.planes()]
+    }
+
+    pub fn read(&self, index: usize) -> TemplateBuf {
+        self.layout.read(self.tile(index / self.layout.lanes()), index % self.layout.lanes())
+    }
+
+    /// Overwrites indices, given in rising order, each with a template or with zeros.
+    pub fn write(&mut self, templates: &[(usize, Option<Template<'_>>)]) -> Result<()> {
+        let layout = self.layout;
+        for block in templates.chunk_by(|a, b| a.0 / LANES == b.0 / LANES) {
+            let (tile, lane) = (block[0].0 / layout.lanes(), block[0].0 % layout.lanes());
+            let lanes: Vec<_> = block.iter().map(|&(index, template)| (index % LANES, template)).collect();
+            layout.write(Kernel::best(), self.tile_mut(tile)?, lane / LANES, &lanes);
+        }
+        Ok(())
+    }
+
+    /// Frees the slabs that `count` templates do not reach.
+    pub fn shrink(&mut self, count: usize) {
+        self.slabs.truncate(count.div_ceil(self.layout.lanes()).div_ceil(self.tiles_per_slab()));
+    }
+
+    fn tile_mut(&mut self, tile: usize) -> Result<&mut [Plane]> {
+        let (planes, tiles) = (self.layout.planes(), self.tiles_per_slab());
+        let (index, place) = (tile / tiles, tile % tiles);
+        // A small gallery should not cost a huge page.
+        let new_slab = || Slab::new(tiles * planes, index > 0);
+        if index == self.slabs.len() {
+            self.slabs.push(Arc::new(new_slab()?));
+        }
+        let slab = &mut self.slabs[index];
+        if Arc::get_mut(slab).is_none() {
+            let mut copy = new_slab()?;
+            copy.touch(slab.touched).copy_from_slice(&slab.planes()[..slab.touched]);
+            *slab = Arc::new(copy);
+        }
+        let slab = Arc::get_mut(slab).expect("no one else has it");
+        Ok(&mut slab.touch((place + 1) * planes)[place * planes..])
+    }
+}
