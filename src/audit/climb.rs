@@ -1,41 +1,74 @@
-//! Hill climbing against one rule, on the attacker's own subjects.
+//! Hill climbing against each rule, on the attacker's own subjects.
+//!
+//! A wolf opens the people that it was built from far more easily than strangers, so they cannot judge
+//! a change. Each change is judged on a stand-in, which is built without the judges.
 
 use std::rc::Rc;
 
 use fastrand::Rng;
 
 use super::{
-    contender::{Attack, Contender},
-    wolves::{Family, Wolf, patch},
+    Audit, MIN_PART,
+    contender::Contender,
+    wolves::{Family, Wolf, pack, patch},
 };
-use crate::{Result, Surveyor};
+use crate::{
+    MAX_TEMPLATES, Result,
+    evaluate::{Subject, enrol_for_survey},
+    import::{Progress, carry_on},
+};
 
-pub struct Climber<'a> {
-    pub contender: &'a Contender,
-    pub best: Wolf,
-    pub fitness: f64,
+#[derive(Clone)]
+struct Climber {
+    wolf: Wolf,
+    stand_in: Wolf,
+    fitness: f64,
 }
 
-impl Climber<'_> {
-    /// Tries one change, and keeps it if the wolf gains by it.
-    pub fn step(&mut self, pack: &[Wolf], surveyor: &mut Surveyor, rng: &mut Rng) -> Result<()> {
-        let changed = changed(&self.best, pack, rng);
-        self.consider(&changed, &self.contender.face(surveyor, changed.template().view())?);
-        Ok(())
-    }
+impl Audit {
+    /// The pack, and for each rule the pack's best after a climb.
+    pub(super) fn breed(
+        &self,
+        known: &[Subject],
+        contenders: &[Contender],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Wolf>> {
+        let (geometry, mut rng) = (contenders[0].geometry, Rng::with_seed(self.seed));
+        let third = known.len() / 3;
+        let stand_ins = pack(geometry, &known[third..], &mut rng.clone());
+        let mut wolves = pack(geometry, known, &mut rng);
+        let judges = &mut enrol_for_survey(geometry, &known[..third.max(MIN_PART)], MAX_TEMPLATES)?.surveyor()?;
 
-    pub fn consider(&mut self, wolf: &Wolf, attack: &Attack) {
-        let fitness = attack.fitness();
-        if fitness > self.fitness {
-            (self.best, self.fitness) = (wolf.clone(), fitness);
+        let start = Climber { wolf: wolves[0].clone(), stand_in: stand_ins[0].clone(), fitness: 0.0 };
+        let mut climbers = vec![start; contenders.len()];
+        for (wolf, stand_in) in wolves.iter().zip(&stand_ins) {
+            let attacks = Contender::face_all(contenders, judges, stand_in.template().view())?;
+            for (climber, fitness) in climbers.iter_mut().zip(attacks.iter().map(|attack| attack.fitness())) {
+                if fitness > climber.fitness {
+                    *climber = Climber { wolf: wolf.clone(), stand_in: stand_in.clone(), fitness };
+                }
+            }
         }
+        for step in 1..=self.steps {
+            for (climber, contender) in climbers.iter_mut().zip(contenders) {
+                let change = rng.u64(..);
+                let stand_in = changed(&climber.stand_in, &stand_ins, change);
+                let fitness = contender.face(judges, stand_in.template().view())?.fitness();
+                if fitness > climber.fitness {
+                    *climber = Climber { wolf: changed(&climber.wolf, &wolves, change), stand_in, fitness };
+                }
+            }
+            carry_on(progress, step.into(), self.steps.into())?;
+        }
+        wolves.extend(climbers.into_iter().map(|climber| Wolf { family: Family::HillClimbing, ..climber.wolf }));
+        Ok(wolves)
     }
 }
 
-/// Changes to whole patterns carry over to strangers. Flipping single bits would only learn the
-/// attacker's own subjects by heart.
-fn changed(wolf: &Wolf, pack: &[Wolf], rng: &mut Rng) -> Wolf {
-    let geometry = wolf.pattern.geometry;
+/// Changes to whole patterns carry over to strangers. Flipping single bits would only learn the judges
+/// by heart.
+fn changed(wolf: &Wolf, pack: &[Wolf], seed: u64) -> Wolf {
+    let (geometry, rng) = (wolf.pattern.geometry, &mut Rng::with_seed(seed));
     let (own, mut shown) = (&*wolf.pattern, wolf.shown);
     let pattern = match rng.u8(..6) {
         0 => {
@@ -50,5 +83,5 @@ fn changed(wolf: &Wolf, pack: &[Wolf], rng: &mut Rng) -> Wolf {
             own.clone().plus(1.6 * rng.f32() - 0.8, &other.turned(turn))
         }
     };
-    Wolf { family: Family::HillClimbing, pattern: Rc::new(pattern.unit()), shown }
+    Wolf { pattern: Rc::new(pattern.unit()), shown, ..*wolf }
 }

@@ -8,16 +8,14 @@ mod report;
 mod stripes;
 mod wolves;
 
-use fastrand::Rng;
-
-use self::{climb::Climber, contender::Contender, pattern::Pattern, wolves::Wolf};
+use self::{contender::Contender, wolves::Wolf};
 pub use self::{
     portrait::{Histogram, Portrait},
     report::{Finding, Report, RuleReport},
     wolves::Family,
 };
 use crate::{
-    Database, Geometry, MAX_TEMPLATES, Policy, Result, Rule, Surveyor, TemplateBuf,
+    Database, Geometry, MAX_TEMPLATES, Policy, Result, Rule, TemplateBuf,
     evaluate::{FixedRule, Population, Subject, enrol_for_survey, tuned_threshold},
     fail,
     import::{Progress, carry_on},
@@ -61,9 +59,8 @@ impl Audit {
         }
         let geometry = population.geometry;
         let (known, attacked) = split(population)?;
-        let practice = &mut enrol_for_survey(geometry, known, MAX_TEMPLATES)?.surveyor()?;
-        let contenders = self.contenders(geometry, known, practice)?;
-        let wolves = self.breed(known, &contenders, practice, &mut |done, total| progress(done, 2 * total))?;
+        let contenders = self.contenders(geometry, known)?;
+        let wolves = self.breed(known, &contenders, &mut |done, total| progress(done, 2 * total))?;
 
         let target = enrol_for_survey(geometry, attacked, MAX_TEMPLATES)?;
         let impostors: Vec<&TemplateBuf> = known.iter().take(IMPOSTORS).map(|subject| &subject.templates[0]).collect();
@@ -105,13 +102,14 @@ impl Audit {
     }
 
     /// The rules, with the legacy thresholds tuned on the attacker's subjects.
-    fn contenders(&self, geometry: Geometry, known: &[Subject], practice: &mut Surveyor) -> Result<Vec<Contender>> {
+    fn contenders(&self, geometry: Geometry, known: &[Subject]) -> Result<Vec<Contender>> {
         let floor = self.fixed.floor(geometry);
+        let mut surveyor = enrol_for_survey(geometry, known, MAX_TEMPLATES)?.surveyor()?;
         let mut impostors = [Vec::new(), Vec::new(), Vec::new()];
         for (number, subject) in known.iter().enumerate() {
             for probe in subject.templates.iter().take(MAX_TEMPLATES) {
-                let floored = practice.survey(&Policy::DEFAULT.with_min_overlap(floor), probe.view())?;
-                let bare = practice.survey(&Policy::DEFAULT, probe.view())?;
+                let floored = surveyor.survey(&Policy::DEFAULT.with_min_overlap(floor), probe.view())?;
+                let bare = surveyor.survey(&Policy::DEFAULT, probe.view())?;
                 for (all, mut distances) in impostors.iter_mut().zip([bare.normalised, floored.raw, bare.raw]) {
                     distances.swap_remove(number);
                     all.extend(distances);
@@ -132,37 +130,6 @@ impl Audit {
             (fixed(bare)?.with_min_valid_share(0.0)?, None),
         ];
         Ok(policies.map(|(policy, floor)| Contender { policy, geometry, floor }).into())
-    }
-
-    /// The pack, and for each rule the pack's best after a climb.
-    fn breed(
-        &self,
-        known: &[Subject],
-        contenders: &[Contender],
-        practice: &mut Surveyor,
-        progress: Progress<'_>,
-    ) -> Result<Vec<Wolf>> {
-        let (geometry, rng) = (contenders[0].geometry, &mut Rng::with_seed(self.seed));
-        let person = |subject: &Subject| {
-            let add = |sum: Pattern, template: &TemplateBuf| sum.plus(1.0, &Pattern::of(geometry, template.view()));
-            subject.templates.iter().take(MAX_TEMPLATES).fold(Pattern::zero(geometry), add).unit()
-        };
-        let people: Vec<Pattern> = known.iter().map(person).collect();
-        let codes: Vec<&TemplateBuf> = known.iter().map(|subject| &subject.templates[0]).collect();
-        let mut pack = wolves::pack(&people, &codes, rng);
-
-        let start = |contender| Climber { contender, best: pack[0].clone(), fitness: 0.0 };
-        let mut climbers: Vec<Climber<'_>> = contenders.iter().map(start).collect();
-        for wolf in &pack {
-            let attacks = Contender::face_all(contenders, practice, wolf.template().view())?;
-            climbers.iter_mut().zip(attacks).for_each(|(climber, attack)| climber.consider(wolf, &attack));
-        }
-        for step in 1..=self.steps {
-            climbers.iter_mut().try_for_each(|climber| climber.step(&pack, practice, rng))?;
-            carry_on(progress, step.into(), self.steps.into())?;
-        }
-        pack.extend(climbers.into_iter().map(|climber| Wolf { family: Family::HillClimbing, ..climber.best }));
-        Ok(pack)
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     pattern::{Patch, Pattern},
     stripes::stripes,
 };
-use crate::{Geometry, TemplateBuf};
+use crate::{Geometry, MAX_TEMPLATES, TemplateBuf, evaluate::Subject};
 
 const DIRECTIONS: usize = 4;
 const POWER_STEPS: usize = 12;
@@ -64,9 +64,13 @@ impl Wolf {
     }
 }
 
-/// Every wolf that needs no knowledge of the rule. `people` holds one pattern for each person.
-pub fn pack(people: &[Pattern], codes: &[&TemplateBuf], rng: &mut Rng) -> Vec<Wolf> {
-    let geometry = people[0].geometry;
+/// Every wolf that needs no knowledge of the rule. Any subjects give the same kinds in the same order.
+pub fn pack(geometry: Geometry, subjects: &[Subject], rng: &mut Rng) -> Vec<Wolf> {
+    let person = |subject: &Subject| {
+        let add = |sum: Pattern, template: &TemplateBuf| sum.plus(1.0, &Pattern::of(geometry, template.view()));
+        subject.templates.iter().take(MAX_TEMPLATES).fold(Pattern::zero(geometry), add).unit()
+    };
+    let people = &subjects.iter().map(person).collect::<Vec<_>>();
     let bits = geometry.bits();
     let sum = people.iter().fold(Pattern::zero(geometry), |sum, person| sum.plus(1.0, person));
     // Neighbouring rows share their bias, so blurring takes out more noise than signal.
@@ -91,7 +95,7 @@ pub fn pack(people: &[Pattern], codes: &[&TemplateBuf], rng: &mut Rng) -> Vec<Wo
     }
     stripes(people).into_iter().for_each(|stripes| add(Family::RadialStripes, stripes, &counts[2..]));
     for bias in [-1.0, 0.0, 1.0].repeat(MIXES / 3) {
-        let [a, b] = [(); 2].map(|()| Pattern::of(geometry, codes[rng.usize(..codes.len())].view()));
+        let [a, b] = [(); 2].map(|()| Pattern::of(geometry, subjects[rng.usize(..subjects.len())].templates[0].view()));
         add(Family::Mix, mix(&a, &b, bias), &[bits]);
     }
     wolves

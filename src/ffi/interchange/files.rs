@@ -96,11 +96,8 @@ impl wolfgate_layout {
             ..Layout::default()
         };
         // SAFETY: the pointer is valid, as the header requires.
-        Ok(if self.geometry.is_null() {
-            layout
-        } else {
-            layout.with_geometry(unsafe { read_geometry(self.geometry) }?)
-        })
+        let geometry = (!self.geometry.is_null()).then(|| unsafe { read_geometry(self.geometry) }).transpose()?;
+        Ok(geometry.map_or(layout, |geometry| layout.with_geometry(geometry)))
     }
 
     pub(super) unsafe fn source<'a>(&self, path: &'a Path) -> Result<Source<'a>> {
