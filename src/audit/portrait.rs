@@ -50,7 +50,8 @@ impl Portrait {
             distances.retain(|distance| distance.is_finite());
             let mut thresholds = Vec::new();
             for Contender { policy, .. } in contenders.iter().filter(alike) {
-                let threshold = target.threshold(policy, probe)?.threshold;
+                // The last digits depend on the cohort's secret order, and one seed must give one report.
+                let threshold = (target.threshold(policy, probe)?.threshold * 1e6).round() / 1e6;
                 thresholds.extend(threshold.is_finite().then_some((policy.rule(), threshold)));
             }
             Ok((distances, thresholds))

@@ -1,0 +1,76 @@
+"""Time evaluate, audit and import through the release command, on one core.
+
+Usage: python3 benches/data/timings.py [POPULATION.npz]
+
+It builds the command first, and exits with 1 if a time is past its goal. Linux only.
+"""
+
+import base64
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+POPULATION = PROJECT / "../shared/data/iris/synthetic_425x5.npz"
+IMPORTED = 100_000
+
+
+def build() -> str:
+    cargo = ["cargo", "build", "--release", "--bin", "wolfgate", "--message-format", "json-render-diagnostics"]
+    messages = subprocess.run(cargo, cwd=PROJECT, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    return next(str(path) for line in messages if (path := json.loads(line).get("executable")))
+
+
+def write_open_iris(path: Path) -> None:
+    """Random bits, which are the slowest kind to scan when the import works out profiles."""
+    rng = random.Random(0)
+    with path.open("w") as out:
+        for subject in range(IMPORTED):
+            code, mask = (base64.b64encode(rng.randbytes(2048)).decode() for _ in range(2))
+            out.write(f'{{"id": "{subject}", "iris_codes": "{code}", "mask_codes": "{mask}"}}\n')
+        out.flush()
+        os.fsync(out.fileno())
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def meets_goal(name: str, goal: float, *command: str | Path) -> bool:
+    cpu, clock = cpu_seconds(), time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    cpu, clock = cpu_seconds() - cpu, time.perf_counter() - clock
+    print(f"{name:<10}{clock:6.1f} s, {cpu:6.1f} s of CPU; the goal is under {goal:.0f} s")
+    return clock < goal
+
+
+def main() -> int:
+    population = Path(sys.argv[1]) if len(sys.argv) > 1 else POPULATION
+    wolfgate = build()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    with tempfile.TemporaryDirectory() as folder:
+        site, registry, lines = (Path(folder) / name for name in ("site.db", "registry.db", "templates.jsonl"))
+        write_open_iris(lines)
+        for arguments in (
+            ("create", site, "--like", population),
+            ("import", site, population),
+            ("create", registry, "--geometry", "open-iris"),
+        ):
+            subprocess.run([wolfgate, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+        met = [
+            meets_goal("evaluate", 10, wolfgate, "evaluate", population),
+            meets_goal("audit", 60, wolfgate, "audit", site, "--delta", "0.001"),
+            meets_goal("import", 10, wolfgate, "import", registry, lines),
+        ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
