@@ -172,7 +172,7 @@ impl<T: Clone + Default> Shelf<T> {
                 let scanner = workspace.0[kind].get_or_insert_with(|| Scanner::new(Kernel::best(), rack.layout));
                 let indices = tile * lanes..count.min((tile + 1) * lanes);
                 for (index, probe) in probes.iter().enumerate() {
-                    let plan = probe.plans[kind].get_or_init(|| Plan::new(rack.layout, probe.template));
+                    let plan = probe.plans[kind].get_or_init(|| Plan::new(Kernel::best(), rack.layout, probe.template));
                     let next = if index + 1 == probes.len() { (tile + 1).min(tiles - 1) } else { tile };
                     scanner.count(plan, rack.tile(tile), indices.len(), rack.tile(next));
                     visit(index, kind, indices.clone(), scanner);

@@ -7,7 +7,12 @@ use super::{
     vector::{Plane, Vector, bit_operators},
 };
 
-#[target_feature(enable = "avx2,popcnt")]
+pub(super) fn is_present() -> bool {
+    use std::is_x86_feature_detected as has;
+    has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt")
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<J: Job>(job: J) -> J::Output {
     job.run::<Avx2>()
 }

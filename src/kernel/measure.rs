@@ -22,7 +22,7 @@ pub enum Measure {
 
 impl Measure {
     pub fn normalised(geometry: Geometry) -> Self {
-        Self::Normalised { reference_bits: geometry.bits() as f64 * 911.0 / 2048.0 }
+        Self::Normalised { reference_bits: reference_bits(geometry) }
     }
 
     /// The distance, or infinity where there is none.
@@ -47,6 +47,22 @@ impl Measure {
         self.is_usable(a) & (closer | !self.is_usable(b))
     }
 
+    /// The closer of the two, or the first if they tie.
+    #[inline(always)]
+    pub fn closer(self, first: Counts, second: Counts) -> Counts {
+        if self.is_closer(second, first) { second } else { first }
+    }
+
+    /// A number that rises as the distance falls, to within a few units.
+    #[inline(always)]
+    pub fn rough_closeness(self, counts: Counts) -> i32 {
+        let agreement = counts.valid.wrapping_sub(counts.differing << 1) as f32;
+        let weight = if matches!(self, Self::Raw { .. }) { 1.0 } else { agreement.abs() };
+        let bits = (agreement * weight / counts.valid as f32).to_bits() as i32;
+        // This puts negative floats in the order of integers too.
+        if self.is_usable(counts) { bits ^ ((bits >> 31) as u32 >> 1) as i32 } else { i32::MIN }
+    }
+
     #[inline(always)]
     fn is_usable(self, counts: Counts) -> bool {
         match self {
@@ -54,6 +70,12 @@ impl Measure {
             Self::Normalised { .. } => counts.valid > 0,
         }
     }
+}
+
+/// The valid bits that Daugman found typical: 911 of 2,048.
+#[inline(always)]
+fn reference_bits(geometry: Geometry) -> f64 {
+    geometry.bits() as f64 * (911.0 / 2048.0)
 }
 
 /// Agreeing bits less differing ones.
@@ -68,10 +90,10 @@ fn agreement(counts: Counts) -> f64 {
 pub struct Sieve(f32);
 
 impl Sieve {
+    #[inline(always)]
     pub fn new(geometry: Geometry, bound: f64) -> Self {
-        let Measure::Normalised { reference_bits } = Measure::normalised(geometry) else { unreachable!() };
         let margin = 1.0 - 2.0 * bound.min(1.5);
-        let least = margin * margin.abs() * reference_bits;
+        let least = margin * margin.abs() * reference_bits(geometry);
         // The slack is far more than single precision loses.
         Self((least - 1e-5 * least.abs() - 1e-9) as f32)
     }

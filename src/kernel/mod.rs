@@ -7,6 +7,7 @@
 mod adder;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod counter;
 mod measure;
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -15,10 +16,12 @@ mod plan;
 mod portable;
 mod rows;
 mod scan;
+mod select;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod vector;
+mod walk;
 
 use once_cell::sync::Lazy;
 
@@ -55,7 +58,7 @@ impl Kernel {
     pub fn available() -> Vec<Self> {
         let mut kernels = vec![Self(Instructions::Portable)];
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        if avx2::is_present() {
             kernels.push(Self(Instructions::Avx2));
         }
         #[cfg(target_arch = "aarch64")]

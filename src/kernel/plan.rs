@@ -6,7 +6,12 @@
 
 use bytemuck::Zeroable;
 
-use super::{rows::Rows, tile::Layout, vector::Plane};
+use super::{
+    Job, Kernel,
+    rows::Rows,
+    tile::Layout,
+    vector::{Plane, Vector},
+};
 use crate::{Template, wipe::Wiped};
 
 /// The planes that are added in one go.
@@ -78,7 +83,23 @@ enum Pick {
 
 impl Plan {
     /// The probe must have the layout's length.
-    pub fn new(layout: Layout, probe: Template<'_>) -> Self {
+    pub fn new(kernel: Kernel, layout: Layout, probe: Template<'_>) -> Self {
+        kernel.run(Compile { layout, probe })
+    }
+}
+
+/// It uses no vectors, but gains from a kernel's instructions for counting bits.
+struct Compile<'a> {
+    layout: Layout,
+    probe: Template<'a>,
+}
+
+impl Job for Compile<'_> {
+    type Output = Plan;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Plan {
+        let Self { layout, probe } = self;
         let geometry = layout.geometry;
         let first_shift = *geometry.shifts().start() as isize;
         let first = Turned::new(layout, probe, first_shift);
@@ -92,8 +113,11 @@ impl Plan {
             () if ones < zeros => (Formula::Whole { ones, under_ones: true }, &[Pick::UnderOnes]),
             () => (Formula::Whole { ones, under_ones: false }, &[Pick::UnderZeros]),
         };
-        let sums = picks.iter().map(|&pick| Sum::new(layout, pick, &first, second.as_ref())).collect();
-        Self { layout, sums, formula }
+        let mut sums = Vec::new();
+        for &pick in picks {
+            sums.push(Sum::new(layout, pick, &first, second.as_ref()));
+        }
+        Plan { layout, sums, formula }
     }
 }
 
@@ -126,6 +150,7 @@ impl Turned {
     }
 }
 
+#[inline(always)]
 fn count(words: &[u64]) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
 }
@@ -135,6 +160,7 @@ fn without(these: &[[u64; 2]], those: &[[u64; 2]]) -> Wiped<[u64; 2]> {
 }
 
 impl Sum {
+    #[inline(always)]
     fn new(layout: Layout, pick: Pick, first: &Turned, second: Option<&Turned>) -> Self {
         let (picked, shifts, either) = (first.picked(pick), layout.geometry.shift_count(), pick == Pick::Valid);
         if let Some(next) = second.map(|second| second.picked(pick)) {
@@ -146,72 +172,125 @@ impl Sum {
         }
         Self { full: Tally::new(layout, shifts.max(layout.blocks), either, &[&picked]), changes: None }
     }
+
+    pub fn tallies(&self) -> impl Iterator<Item = &Tally> {
+        std::iter::once(&self.full).chain(&self.changes)
+    }
+}
+
+/// An entry that reaches the end of its row, and the step at which it does.
+#[derive(Clone, Copy, Zeroable)]
+struct Exit {
+    entry: u32,
+    step: u32,
 }
 
 impl Tally {
     /// Takes one list to add, or one to add and one as long to subtract.
+    #[inline(always)]
     fn new(layout: Layout, steps: usize, either: bool, lists: &[&[[u64; 2]]]) -> Self {
-        let (geometry, share) = (layout.geometry, CHUNK / lists.len());
-        let (row_bits, cell) = (geometry.row_bits(), geometry.bits_per_cell());
-        let position_bytes = layout.plane(1, 0) * PLANE_BYTES;
-        let length = count(lists[0].as_flattened());
+        let (length, share) = (count(lists[0].as_flattened()), CHUNK / lists.len());
         let mut chunks = Wiped::<[i32; CHUNK]>::zeroed(length.div_ceil(share));
-        // The last step is this many bits along the row from the first.
-        let travel = if layout.blocks == 1 { (steps - 1) * cell } else { 0 };
-        // For each entry, the step at which it leaves its row; 0 for never.
-        let mut exits = Wiped::<[u16; CHUNK]>::zeroed(if travel > 0 { chunks.len() } else { 0 });
+        let mut offsets = Wiped::zeroed(chunks.len() * share);
+        offsets[length..].fill(byte_offset(layout, layout.geometry.bits()));
         for (part, list) in lists.iter().enumerate() {
-            let mut taken = 0;
-            let (shift, offsets, exits) = (share.ilog2(), chunks.as_flattened_mut(), exits.as_flattened_mut());
-            for (row, words) in list.chunks(row_bits.div_ceil(64)).enumerate() {
-                for (word, &[first, second]) in words.iter().enumerate() {
-                    let (mut left, second) = ((first | second).reverse_bits(), second.reverse_bits());
-                    while left != 0 {
-                        let bit = left.trailing_zeros() as usize;
-                        let along = word * 64 + bit;
-                        let entry = (taken >> shift) * CHUNK + part * share + (taken & (share - 1));
-                        let plane_offset = (second >> bit & 1) as usize * PLANE_BYTES;
-                        offsets[entry] = ((row * row_bits + along) * position_bytes + plane_offset) as i32;
-                        if along + travel >= row_bits {
-                            exits[entry] = ((row_bits - along) as u32).div_ceil(cell as u32) as u16;
-                        }
-                        taken += 1;
-                        left &= left - 1;
-                    }
-                }
+            list_offsets(layout, list, &mut offsets);
+            for (chunk, offsets) in chunks.iter_mut().zip(offsets.chunks(share)) {
+                chunk[part * share..][..share].copy_from_slice(offsets);
             }
         }
-        let is_padding = |chunk: usize, entry: usize| chunk * share + entry % share >= length;
-        if let Some(last) = chunks.len().checked_sub(1) {
-            for entry in (0..CHUNK).filter(|&entry| is_padding(last, entry)) {
-                chunks[last][entry] = (geometry.bits() * position_bytes) as i32;
-            }
-        }
-        let (row_back, step_back) = (-((row_bits * position_bytes) as i32), -((cell * position_bytes) as i32));
-        let moves = exits.iter().enumerate().map(|(chunk, exits)| {
-            schedule(steps, |plan_move| {
-                for (entry, &exit) in exits.iter().enumerate().filter(|&(_, &exit)| exit > 0) {
-                    plan_move(exit.into(), Move { entry: entry as u32, by: row_back });
-                }
-                // Padding stays on the zero position.
-                for entry in (0..CHUNK).filter(|&entry| chunk + 1 == chunks.len() && is_padding(chunk, entry)) {
-                    (1..steps).for_each(|step| plan_move(step, Move { entry: entry as u32, by: step_back }));
-                }
-            })
-        });
-        Self { steps, either, subtracts: lists.len() == 2, moves: moves.collect(), chunks }
+        let turns = steps > 1 && layout.blocks == 1;
+        let moves = if turns { schedule(layout, steps, lists, length) } else { Vec::new() };
+        Self { steps, either, subtracts: lists.len() == 2, chunks, moves }
+    }
+
+    /// The digits that its totals can fill.
+    #[inline(always)]
+    pub fn digits(&self) -> usize {
+        (usize::BITS - (self.chunks.len() * CHUNK).leading_zeros()) as usize
     }
 }
 
-/// Lays out the moves that `list` reports, with as many slots for each step but the first.
-fn schedule(steps: usize, list: impl Fn(&mut dyn FnMut(usize, Move))) -> Wiped<Move> {
-    let mut taken = Wiped::<u8>::zeroed(steps);
-    list(&mut |step, _| taken[step] += 1);
-    let slots = usize::from(taken.iter().copied().max().unwrap_or(0));
-    let mut moves = Wiped::zeroed(slots * (steps - 1));
-    list(&mut |step, planned| {
-        taken[step] -= 1;
-        moves[(step - 1) * slots + usize::from(taken[step])] = planned;
-    });
-    moves
+fn byte_offset(layout: Layout, position: usize) -> i32 {
+    (layout.plane(position, 0) * PLANE_BYTES) as i32
+}
+
+/// Writes the offset of each picked plane, in order.
+#[inline(always)]
+fn list_offsets(layout: Layout, list: &[[u64; 2]], mut offsets: &mut [i32]) {
+    let (row_bits, position_bytes) = (layout.geometry.row_bits(), byte_offset(layout, 1));
+    for (row, words) in list.chunks(row_bits.div_ceil(64)).enumerate() {
+        for (word, &[first, second]) in words.iter().enumerate() {
+            let (mut left, last) = (first | second, byte_offset(layout, row * row_bits + word * 64 + 63));
+            let taken = offsets.split_off_mut(..left.count_ones() as usize).unwrap_or_default();
+            for offset in taken.iter_mut().rev() {
+                let from_end = left.trailing_zeros();
+                *offset =
+                    last - from_end as i32 * position_bytes + (second >> from_end & 1) as i32 * PLANE_BYTES as i32;
+                left &= left - 1;
+            }
+        }
+    }
+}
+
+/// The entries of a list that reach the end of their row within the steps, in order.
+fn exits(layout: Layout, steps: usize, list: &[[u64; 2]]) -> (Wiped<Exit>, usize) {
+    let (row_bits, cell) = (layout.geometry.row_bits(), layout.geometry.bits_per_cell());
+    let first_to_exit = row_bits.saturating_sub((steps - 1) * cell);
+    let mut exits = Wiped::zeroed(layout.geometry.rows() * (row_bits - first_to_exit));
+    let (mut found, mut entry) = (0, 0);
+    for words in list.chunks(row_bits.div_ceil(64)) {
+        entry += count(words[..first_to_exit / 64].as_flattened()) as u32;
+        for (word, &[first, second]) in words.iter().enumerate().skip(first_to_exit / 64) {
+            let mut left = (first | second).reverse_bits();
+            while left != 0 {
+                let along = word * 64 + left.trailing_zeros() as usize;
+                if along >= first_to_exit {
+                    exits[found] = Exit { entry, step: ((row_bits - along) as u32).div_ceil(cell as u32) };
+                    found += 1;
+                }
+                (entry, left) = (entry + 1, left & (left - 1));
+            }
+        }
+    }
+    (exits, found)
+}
+
+/// Lays out each chunk's moves, with as many slots for each step but the first.
+fn schedule(layout: Layout, steps: usize, lists: &[&[[u64; 2]]], length: usize) -> Vec<Wiped<Move>> {
+    let (geometry, share) = (layout.geometry, CHUNK / lists.len());
+    let (row_back, step_back) =
+        (-byte_offset(layout, geometry.row_bits()), -byte_offset(layout, geometry.bits_per_cell()));
+    let exits: Vec<_> = lists.iter().map(|list| exits(layout, steps, list)).collect();
+    let mut exits: Vec<&[Exit]> = exits.iter().map(|(exits, found)| &exits[..*found]).collect();
+    let (mut due, mut taken) = (Wiped::<(u32, Move)>::zeroed(CHUNK), Wiped::<u8>::zeroed(steps));
+    let chunk_moves = |start: usize| {
+        let mut count = 0;
+        for (part, exits) in exits.iter_mut().enumerate() {
+            let here = exits.iter().take_while(|exit| (exit.entry as usize) < start + share).count();
+            for &Exit { entry, step } in exits.split_off(..here).unwrap_or_default() {
+                due[count] = (step, Move { entry: entry - start as u32 + (part * share) as u32, by: row_back });
+                taken[step as usize] += 1;
+                count += 1;
+            }
+        }
+        // Padding is moved back at every step, so that it stays on the zero position.
+        let filled = (length - start).min(share);
+        let padding = (0..lists.len()).flat_map(|part| part * share + filled..(part + 1) * share);
+        let busiest = due[..count].iter().map(|&(step, _)| usize::from(taken[step as usize])).max().unwrap_or(0);
+        let slots = busiest + (share - filled) * lists.len();
+        let mut moves = Wiped::zeroed(slots * (steps - 1));
+        for &(step, planned) in &due[..count] {
+            taken[step as usize] -= 1;
+            moves[(step as usize - 1) * slots + usize::from(taken[step as usize])] = planned;
+        }
+        for (slot, entry) in (busiest..).zip(padding) {
+            moves[slot..]
+                .iter_mut()
+                .step_by(slots)
+                .for_each(|planned| *planned = Move { entry: entry as u32, by: step_back });
+        }
+        moves
+    };
+    (0..length).step_by(share).map(chunk_moves).collect()
 }

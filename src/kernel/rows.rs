@@ -11,23 +11,32 @@ pub struct Rows<'a> {
 impl Rows<'_> {
     /// Fills `words` with a row's bits from bit `start` on, round and round. The first bit is a
     /// word's most significant.
-    #[inline]
-    pub fn read(self, row: usize, start: isize, words: &mut [u64]) {
+    #[inline(always)]
+    pub fn read(self, row: usize, start: isize, mut words: &mut [u64]) {
         let Some(bytes) = self.bytes else { return words.fill(!0) };
         let mut at = start.rem_euclid(self.row_bits as isize) as usize;
-        for word in words {
-            let mut filled = 0;
-            *word = 0;
-            while filled < 64 {
-                let taken = (64 - filled).min(self.row_bits - at);
-                *word |= (window(bytes, row * self.row_bits + at) & leading(taken)) >> filled;
-                filled += taken;
-                at = if at + taken == self.row_bits { 0 } else { at + taken };
+        let row_start = row * self.row_bits;
+        while !words.is_empty() {
+            // Whole words up to the end of the row, then one that is pieced together across it.
+            let (whole, rest) = words.split_at_mut(((self.row_bits - at) / 64).min(words.len()));
+            read_straight(bytes, row_start + at, whole);
+            at += 64 * whole.len();
+            words = rest;
+            if let Some(word) = words.split_off_first_mut() {
+                let mut filled = 0;
+                *word = 0;
+                while filled < 64 {
+                    at = if at == self.row_bits { 0 } else { at };
+                    let taken = (64 - filled).min(self.row_bits - at);
+                    *word |= (window(padded(bytes, (row_start + at) / 8), row_start + at) & leading(taken)) >> filled;
+                    (filled, at) = (filled + taken, at + taken);
+                }
             }
         }
     }
 
     /// Reads the row once round, and zeros after it.
+    #[inline(always)]
     pub fn read_once(self, row: usize, start: isize, words: &mut [u64]) {
         let (used, spare) = words.split_at_mut(self.row_bits.div_ceil(64));
         self.read(row, start, used);
@@ -42,11 +51,21 @@ pub fn leading(bits: usize) -> u64 {
     !0 << (64 - bits)
 }
 
-/// The 64 bits from bit `start`, with zeros past the end.
+/// Fills `words` from bit `start` on. The bytes must hold them all.
 #[inline(always)]
-pub fn window(bytes: &[u8], start: usize) -> u64 {
-    let nine: [u8; 9] = padded(bytes, start / 8);
-    let [eight @ .., ninth] = nine;
+fn read_straight(bytes: &[u8], start: usize, words: &mut [u64]) {
+    let (these, skipped) = (bytes[start / 8..].as_chunks().0, start % 8);
+    if skipped == 0 {
+        return words.iter_mut().zip(these).for_each(|(word, &bytes)| *word = u64::from_be_bytes(bytes));
+    }
+    for ((word, &this), &next) in words.iter_mut().zip(these).zip(bytes[start / 8 + 1..].as_chunks().0) {
+        *word = u64::from_be_bytes(this) << skipped | u64::from_be_bytes(next) >> (8 - skipped);
+    }
+}
+
+/// The 64 bits from bit `start % 8`.
+#[inline(always)]
+fn window([eight @ .., ninth]: [u8; 9], start: usize) -> u64 {
     u64::from_be_bytes(eight) << (start % 8) | u64::from(ninth) << (start % 8) >> 8
 }
 

@@ -43,8 +43,9 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
     let expected: Vec<Vec<Counts>> = (gallery.iter())
         .map(|reference| geometry.shifts().map(|s| naive(geometry, probe.view(), reference.view(), s)).collect())
         .collect();
-    let (plan, turned) = (Plan::new(layout, probe.view()), TurnedProbe::new(geometry, probe.view()));
+    let turned = TurnedProbe::new(geometry, probe.view());
     for kernel in Kernel::available() {
+        let plan = Plan::new(kernel, layout, probe.view());
         let mut tile = vec![Plane::default(); layout.planes()];
         for (block, templates) in gallery.chunks(LANES).enumerate() {
             layout.write(kernel, &mut tile, block, &[(0, Some(gallery[gallery.len() - 1].view()))]);

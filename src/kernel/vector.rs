@@ -34,6 +34,16 @@ pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<O
         Self::load(&Plane([word; 8]))
     }
 
+    /// The plane of a 0 or 1 for each lane.
+    #[inline(always)]
+    fn gather_bits(lanes: &[u32; LANES]) -> Plane {
+        let mut bits = Self::splat(0);
+        for &words in lanes.as_chunks().0.iter().rev() {
+            bits = bits.add(bits) | Self::load(&Plane(words));
+        }
+        bits.plane()
+    }
+
     #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::splat(!0)
