@@ -14,8 +14,12 @@ use super::{
 };
 use crate::{Geometry, Result, Template, TemplateBuf, kernel::Measure, threshold::Moments};
 
-/// The panel's size: enough to know a spread within 3%.
-const SEATS: usize = 512;
+/// The panel's size. It knows a spread within 5%, or within 3% where the sample is small enough for
+/// that to be quick.
+fn seats(sampled: usize) -> usize {
+    if sampled <= 2048 { 512 } else { 256 }
+}
+
 /// The templates that are measured in one pass over the panel.
 const BATCH: usize = 16;
 /// Working out this many profiles takes about as long as saving them all.
@@ -23,7 +27,7 @@ const WORTH_SAVING: usize = 32;
 
 #[derive(Clone)]
 pub struct Panel {
-    /// Every sampled subject, by the hash of its id. The first of them have seats.
+    /// Every sampled subject, by the hash of its id. The first of them have shelf.
     queue: BTreeSet<(u64, Number)>,
     /// Each member's first template, with its record's checksum.
     shelf: Shelf<u64>,
@@ -82,6 +86,14 @@ impl Gallery {
             unknown = self.unknown_profiles();
         }
         self.panel.unsaved += unknown.len();
+        if 3 * unknown.len() > 2 * self.sample_shelf.len() {
+            // The same comparisons from the panel's side have fewer probes to prepare.
+            self.set_profiles(Some(Moments::default()));
+            let shelf = &self.panel.shelf;
+            let members: Vec<_> = shelf.slots().map(|(slot, member)| (member.owner, shelf.read(slot), 1)).collect();
+            self.correct_profiles(&members, workspace);
+            return Ok(());
+        }
         for slots in unknown.chunks(BATCH) {
             let read: Vec<_> = slots.iter().map(|&slot| self.sample_shelf.read(slot)).collect();
             let owners = slots.iter().map(|&slot| Some(self.sample_shelf.label(slot).owner));
@@ -99,10 +111,15 @@ impl Gallery {
 
     /// Seats the first of the queue, and corrects the profiles that are known.
     fn reseat_panel(&mut self, workspace: &mut Workspace) -> Result<()> {
-        let entitled = self.panel.queue.iter().take(SEATS).map(|&(_, number)| (number, self.roster[number].checksum));
+        let entitled = self
+            .panel
+            .queue
+            .iter()
+            .take(seats(self.sampled.len()))
+            .map(|&(_, number)| (number, self.roster[number].checksum));
         let mut joining: HashSet<(Number, u64)> = entitled.collect();
-        let seats = &self.panel.shelf;
-        let leaving = seats.slots().filter(|(_, member)| !joining.remove(&(member.owner, member.note)));
+        let shelf = &self.panel.shelf;
+        let leaving = shelf.slots().filter(|(_, member)| !joining.remove(&(member.owner, member.note)));
         let leaving: Vec<Slot> = leaving.map(|(slot, _)| slot).collect();
         if leaving.is_empty() && joining.is_empty() {
             return Ok(());
@@ -110,43 +127,49 @@ impl Gallery {
         let joining = Vec::from_iter(joining);
         let first_template = |number| self.sample_shelf.read(self.roster[number].first);
         let mut changes: Vec<_> = joining.iter().map(|&(number, _)| (number, first_template(number), 1)).collect();
-        changes.extend(leaving.iter().map(|&slot| (seats.label(slot).owner, seats.read(slot), -1)));
+        changes.extend(leaving.iter().map(|&slot| (shelf.label(slot).owner, shelf.read(slot), -1)));
 
         let known = self.sample_shelf.len() - self.unknown_profiles().len();
-        if changes.len() * self.sample_shelf.len() < known * SEATS {
+        if changes.len() * self.sample_shelf.len() < known * seats(self.sampled.len()) {
             self.panel.unsaved += known;
-            changes.chunks(BATCH).for_each(|changes| self.correct_profiles(changes, workspace));
+            self.correct_profiles(&changes, workspace);
         } else {
             // Starting again is less work.
-            for kind in KINDS {
-                self.sample_shelf.labels_mut(kind).iter_mut().for_each(|label| label.note = None);
-            }
+            self.set_profiles(None);
         }
 
-        let seats = &mut self.panel.shelf;
-        let mut firsts: HashMap<Number, Slot> = seats.slots().map(|(slot, member)| (member.owner, slot)).collect();
-        seats.remove(leaving, |owner, moved_to| {
+        let shelf = &mut self.panel.shelf;
+        let mut firsts: HashMap<Number, Slot> = shelf.slots().map(|(slot, member)| (member.owner, slot)).collect();
+        shelf.remove(leaving, |owner, moved_to| {
             moved_to.and_then(|to| firsts.insert(owner, to)).unwrap_or(firsts[&owner])
         })?;
         let templates: Vec<_> = changes[..joining.len()].iter().map(|(number, t, _)| (*number, t.view())).collect();
-        for (slot, (_, checksum)) in seats.extend(&templates)?.into_iter().zip(joining) {
-            seats.label_mut(slot).note = checksum;
+        for (slot, (_, checksum)) in shelf.extend(&templates)?.into_iter().zip(joining) {
+            shelf.label_mut(slot).note = checksum;
         }
         Ok(())
     }
 
     /// Adds or takes away each member's distance, by its weight.
     fn correct_profiles(&mut self, members: &[(Number, TemplateBuf, i64)], workspace: &mut Workspace) {
-        let probes: Vec<_> = members.iter().map(|(_, template, _)| Probe::new(template.view())).collect();
-        let distances = self.sample_shelf.distances(&probes, &[Measure::normalised(self.geometry)], workspace);
-        for (&(member, _, weight), distances) in members.iter().zip(distances) {
-            for (kind, distances) in distances.into_iter().enumerate() {
-                for (label, distance) in self.sample_shelf.labels_mut(kind).iter_mut().zip(distances) {
-                    if let Some(moments) = label.note.as_mut().filter(|_| label.owner != member) {
-                        moments.add(distance, weight);
+        for members in members.chunks(BATCH) {
+            let probes: Vec<_> = members.iter().map(|(_, template, _)| Probe::new(template.view())).collect();
+            let distances = self.sample_shelf.distances(&probes, &[Measure::normalised(self.geometry)], workspace);
+            for (&(member, _, weight), distances) in members.iter().zip(distances) {
+                for (kind, distances) in distances.into_iter().enumerate() {
+                    for (label, distance) in self.sample_shelf.labels_mut(kind).iter_mut().zip(distances) {
+                        if let Some(moments) = label.note.as_mut().filter(|_| label.owner != member) {
+                            moments.add(distance, weight);
+                        }
                     }
                 }
             }
+        }
+    }
+
+    fn set_profiles(&mut self, moments: Option<Moments>) {
+        for kind in KINDS {
+            self.sample_shelf.labels_mut(kind).iter_mut().for_each(|label| label.note = moments);
         }
     }
 

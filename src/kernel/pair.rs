@@ -36,7 +36,27 @@ pub struct TurnedProbe<'a> {
 
 impl<'a> TurnedProbe<'a> {
     /// The probe must have the geometry's length.
-    pub fn new(geometry: Geometry, probe: Template<'a>) -> Self {
+    pub fn new(kernel: Kernel, geometry: Geometry, probe: Template<'a>) -> Self {
+        kernel.run(Turn { geometry, probe })
+    }
+
+    /// Compares it with a reference of the same length.
+    pub fn compare(&self, kernel: Kernel, reference: Template<'_>, measure: Measure) -> Pair {
+        kernel.run(Compare { probe: self, reference, measure })
+    }
+}
+
+struct Turn<'a> {
+    geometry: Geometry,
+    probe: Template<'a>,
+}
+
+impl<'a> Job for Turn<'a> {
+    type Output = TurnedProbe<'a>;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> TurnedProbe<'a> {
+        let Self { geometry, probe } = self;
         let (row_bits, cell) = (geometry.row_bits(), geometry.bits_per_cell());
         let travel = (geometry.shift_count() - 1) * cell;
         let phase_bits = 1 << cell.trailing_zeros().min(3);
@@ -53,12 +73,7 @@ impl<'a> TurnedProbe<'a> {
             }
         }
         words.iter_mut().for_each(|word| *word = word.to_be());
-        Self { geometry, probe, words, row_words, phase_bits }
-    }
-
-    /// Compares it with a reference of the same length.
-    pub fn compare(&self, kernel: Kernel, reference: Template<'_>, measure: Measure) -> Pair {
-        kernel.run(Compare { probe: self, reference, measure })
+        TurnedProbe { geometry, probe, words, row_words, phase_bits }
     }
 }
 
@@ -82,6 +97,12 @@ impl Job for Compare<'_> {
         let planes = (geometry.rows() * row_planes).next_multiple_of(GROUP);
         let [code, mask] = [Some(self.reference.code), self.reference.mask].map(|bytes| {
             let mut padded = Wiped::<Plane>::zeroed(planes);
+            if let Some(bytes) = bytes.filter(|_| row_bits.is_multiple_of(8)) {
+                for (row, planes) in bytes.chunks(row_bits / 8).zip(padded.chunks_mut(row_planes)) {
+                    bytemuck::cast_slice_mut(planes)[..row.len()].copy_from_slice(row);
+                }
+                return padded;
+            }
             for (row, planes) in padded.chunks_mut(row_planes).take(geometry.rows()).enumerate() {
                 let words = bytemuck::cast_slice_mut(planes);
                 Rows { bytes, row_bits }.read_once(row, 0, words);

@@ -32,8 +32,30 @@ pub(super) enum Formula {
     Masked,
     /// The sums are a template's ones under the probe's zeros, and under its ones.
     Plain { ones: i32, valid: i32 },
-    /// The probe has no mask either, so one of those sums and the template's weight give the other.
-    Whole { ones: i32, under_ones: bool },
+    /// The probe has no mask either, so the shorter of those sums will do.
+    Whole(Whole),
+}
+
+/// Gives the differing bits from one total: a template's zeros, plus twice its sum.
+#[derive(Clone, Copy)]
+pub(super) struct Whole {
+    pub bits: i32,
+    pub ones: i32,
+    pub under_ones: bool,
+}
+
+impl Whole {
+    #[inline(always)]
+    pub fn differing(self, total: i32) -> i32 {
+        let surplus = total.wrapping_sub(self.bits);
+        if self.under_ones { self.ones.wrapping_sub(surplus) } else { self.ones.wrapping_add(surplus) }
+    }
+
+    /// The total that gives this many differing bits.
+    #[inline(always)]
+    pub fn total(self, differing: i32) -> i32 {
+        self.bits + if self.under_ones { self.ones - differing } else { differing - self.ones }
+    }
 }
 
 /// One count at every shift.
@@ -104,14 +126,14 @@ impl Job for Compile<'_> {
         let first_shift = *geometry.shifts().start() as isize;
         let first = Turned::new(layout, probe, first_shift);
         let second = (first_shift < 0).then(|| Turned::new(layout, probe, first_shift + 1));
-        let (ones, zeros) = (count(&first.ones) as i32, count(&first.zeros) as i32);
+        let (bits, ones, zeros) = (geometry.bits() as i32, count(&first.ones) as i32, count(&first.zeros) as i32);
         let (formula, picks): (_, &[_]) = match () {
             () if layout.masked => (Formula::Masked, &[Pick::Disagreeing, Pick::Valid]),
-            () if ones + zeros < geometry.bits() as i32 => {
+            () if ones + zeros < bits => {
                 (Formula::Plain { ones, valid: ones + zeros }, &[Pick::UnderZeros, Pick::UnderOnes])
             }
-            () if ones < zeros => (Formula::Whole { ones, under_ones: true }, &[Pick::UnderOnes]),
-            () => (Formula::Whole { ones, under_ones: false }, &[Pick::UnderZeros]),
+            () if ones < zeros => (Formula::Whole(Whole { bits, ones, under_ones: true }), &[Pick::UnderOnes]),
+            () => (Formula::Whole(Whole { bits, ones, under_ones: false }), &[Pick::UnderZeros]),
         };
         let mut sums = Vec::new();
         for &pick in picks {
@@ -202,12 +224,6 @@ impl Tally {
         let turns = steps > 1 && layout.blocks == 1;
         let moves = if turns { schedule(layout, steps, lists, length) } else { Vec::new() };
         Self { steps, either, subtracts: lists.len() == 2, chunks, moves }
-    }
-
-    /// The digits that its totals can fill.
-    #[inline(always)]
-    pub fn digits(&self) -> usize {
-        (usize::BITS - (self.chunks.len() * CHUNK).leading_zeros()) as usize
     }
 }
 

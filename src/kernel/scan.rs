@@ -2,8 +2,8 @@
 
 use super::{
     Job, Kernel,
-    counter::{Counter, Row},
-    plan::{CHUNK, Formula, Plan, Sum},
+    counter::{Counter, Row, used_digits},
+    plan::{CHUNK, Formula, Plan, Sum, Tally, Whole},
     tile::Layout,
     vector::{LANES, Plane, Vector},
     walk::{Running, Walk},
@@ -11,25 +11,27 @@ use super::{
 
 /// The tallies take turns over this much of a tile, so that they find it in the cache.
 const SECTION_BYTES: usize = 32 << 10;
+
 /// The working memory of scans, and the counts from the last one.
 pub struct Scanner {
     pub(super) kernel: Kernel,
     pub(super) layout: Layout,
-    counters: Vec<Counter>,
+    pub(super) lanes: usize,
+    pub(super) counters: Vec<Counter>,
+    /// With no masks and no shifts, a search can sift the counters as they are. This is set while
+    /// the counts are only there.
+    pub(super) unread: Option<Whole>,
     /// A row for each shift or, where there are no shifts, for each block.
     pub(super) differing: Vec<Row>,
     pub(super) valid: Vec<Row>,
     /// The differing and valid bits at each lane's best shift.
     pub(super) best: [Row; 2],
-    pub(super) lanes: usize,
 }
 
 impl Scanner {
     pub fn new(kernel: Kernel, layout: Layout) -> Self {
-        let rows = layout.geometry.shift_count().max(layout.blocks);
-        let (differing, valid) = (bytemuck::zeroed_vec(rows), bytemuck::zeroed_vec(rows));
-        let counters = bytemuck::zeroed_vec(2 * rows);
-        Self { kernel, layout, counters, differing, valid, best: [[0; LANES]; 2], lanes: 0 }
+        let (counters, differing, valid) = Default::default();
+        Self { kernel, layout, lanes: 0, counters, unread: None, differing, valid, best: [[0; LANES]; 2] }
     }
 
     /// Compares a probe with the first `lanes` templates of a tile, at every shift. `next` is the
@@ -38,14 +40,56 @@ impl Scanner {
         // The plan's offsets are followed unchecked.
         assert!(plan.layout == self.layout && tile.len() == self.layout.planes() && lanes <= self.layout.lanes());
         self.lanes = lanes;
+        grow(&mut self.counters, plan.sums.len() * rows(self.layout, lanes));
         self.kernel.run(Count { scanner: self, plan, tile, next });
     }
 
-    /// The counts at a lane's `step`-th shift.
-    #[cfg(test)]
-    pub fn counts(&self, lane: usize, step: usize) -> super::Counts {
-        let at = step * LANES + lane;
-        super::Counts { differing: self.differing.as_flattened()[at], valid: self.valid.as_flattened()[at] }
+    /// Turns the counters of a plan's tallies into differing and valid bits.
+    #[inline(always)]
+    pub(super) fn read<V: Vector>(&mut self, formula: Formula, changes: [Option<&Tally>; 2]) {
+        let (rows, digits) = (rows(self.layout, self.lanes), used_digits(self.layout.geometry.bits()));
+        grow(&mut self.differing, rows);
+        grow(&mut self.valid, rows);
+        let halves = matches!(formula, Formula::Whole(_));
+        let sums = [&mut self.differing, &mut self.valid].into_iter().take(if halves { 1 } else { 2 });
+        for ((sum, counters), changes) in sums.zip(self.counters.chunks(rows)).zip(changes) {
+            for (row, counter) in counters.iter().enumerate() {
+                let (earlier, rest) = sum.split_at_mut(row);
+                counter.read::<V>(digits, halves, &mut rest[0]);
+                if let Some((previous, changes)) = earlier.last().zip(changes) {
+                    // Each difference was counted one too high.
+                    let excess = ((changes.chunks.len() * CHUNK / 2) as i32) << u32::from(halves);
+                    for (total, previous) in rest[0].iter_mut().zip(previous) {
+                        *total = total.wrapping_add(*previous).wrapping_sub(excess);
+                    }
+                }
+            }
+        }
+        let sums = self.differing[..rows].as_flattened_mut().iter_mut().zip(self.valid.as_flattened_mut());
+        match formula {
+            Formula::Masked => {}
+            Formula::Plain { ones, valid } => {
+                for (first, second) in sums {
+                    (*first, *second) = (ones.wrapping_add(*first).wrapping_sub(*second), valid);
+                }
+            }
+            Formula::Whole(whole) => {
+                for (first, second) in sums {
+                    (*first, *second) = (whole.differing(*first), whole.bits);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn rows(layout: Layout, lanes: usize) -> usize {
+    layout.geometry.shift_count().max(lanes.div_ceil(LANES))
+}
+
+fn grow<T: bytemuck::Zeroable>(items: &mut Vec<T>, length: usize) {
+    if items.len() < length {
+        *items = bytemuck::zeroed_vec(length);
     }
 }
 
@@ -61,14 +105,21 @@ impl Job for Count<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { scanner: Scanner { layout, counters, differing, valid, lanes, .. }, plan, tile, next } = self;
-        let rows = if layout.blocks > 1 { lanes.div_ceil(LANES) } else { differing.len() };
-        let mut spare = &mut counters[..];
+        let Self { scanner, plan, tile, next } = self;
+        let (layout, rows) = (plan.layout, rows(plan.layout, scanner.lanes));
+        let mut spare = &mut scanner.counters[..];
         let mut running = [None, None, None, None];
         for (slot, tally) in running.iter_mut().zip(plan.sums.iter().flat_map(Sum::tallies)) {
             let counters = spare.split_off_mut(..tally.steps.min(rows)).unwrap_or_default();
-            for counter in counters.iter_mut() {
-                counter.clear::<V>(tally.digits());
+            for (step, counter) in counters.iter_mut().enumerate() {
+                let digits = counter.clear::<V>(used_digits(layout.geometry.bits()));
+                if matches!(plan.formula, Formula::Whole(_)) && !tally.subtracts {
+                    for (digit, position) in digits.iter_mut().zip(layout.zero_count()) {
+                        let plane = layout.plane(position, if layout.blocks > 1 { step } else { 0 });
+                        *digit = tile[plane];
+                        V::prefetch(next.as_ptr().wrapping_add(plane).cast());
+                    }
+                }
             }
             *slot = Some(Running { tally, counters, done: 0 });
         }
@@ -86,48 +137,10 @@ impl Job for Count<'_> {
             }
         }
 
-        let mut running = running.iter().flatten();
-        for (sum, rows) in plan.sums.iter().zip([&mut differing[..rows], &mut valid[..rows]]) {
-            let mut row = 0;
-            for Running { tally, counters, .. } in running.by_ref().take(sum.tallies().count()) {
-                for counter in counters.iter() {
-                    let (earlier, rest) = rows.split_at_mut(row);
-                    counter.read::<V>(tally.digits(), &mut rest[0]);
-                    if let Some(previous) = earlier.last().filter(|_| tally.subtracts) {
-                        // Each difference was counted one too high.
-                        let excess = (tally.chunks.len() * CHUNK / 2) as i32;
-                        for lane in 0..LANES {
-                            rest[0][lane] = rest[0][lane].wrapping_add(previous[lane]).wrapping_sub(excess);
-                        }
-                    }
-                    row += 1;
-                }
-            }
-        }
-        apply(plan, tile, &mut differing[..rows], &mut valid[..rows]);
-    }
-}
-
-/// Turns a plain tile's sums into differing and valid bits.
-#[inline(always)]
-fn apply(plan: &Plan, tile: &[Plane], first: &mut [Row], second: &mut [Row]) {
-    for (row, (first, second)) in first.iter_mut().zip(second).enumerate() {
+        scanner.unread = None;
         match plan.formula {
-            Formula::Masked => {}
-            Formula::Plain { ones, valid } => {
-                for lane in 0..LANES {
-                    first[lane] = ones.wrapping_add(first[lane]).wrapping_sub(second[lane]);
-                }
-                second.fill(valid);
-            }
-            Formula::Whole { ones, under_ones } => {
-                let weights = &tile[plan.layout.weights(row % plan.layout.blocks)..];
-                for (sum, &weight) in first.iter_mut().zip(bytemuck::cast_slice::<_, i32>(weights)) {
-                    let surplus = weight.wrapping_sub(*sum << 1);
-                    *sum = if under_ones { ones.wrapping_add(surplus) } else { ones.wrapping_sub(surplus) };
-                }
-                second.fill(plan.layout.geometry.bits() as i32);
-            }
+            Formula::Whole(whole) if layout.geometry.shift_count() == 1 => scanner.unread = Some(whole),
+            formula => scanner.read::<V>(formula, [0, 1].map(|sum| plan.sums.get(sum)?.changes.as_ref())),
         }
     }
 }

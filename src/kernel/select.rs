@@ -2,8 +2,9 @@
 
 use super::{
     Job, Scanner,
-    counter::Row,
+    counter::{Row, used_digits},
     measure::{Counts, Measure, Sieve},
+    plan::{Formula, Whole},
     vector::{LANES, Vector},
 };
 
@@ -19,15 +20,20 @@ impl Scanner {
         self.kernel.run(Sift { scanner: self, bound, found });
     }
 
-    /// A normalised distance that at least `count` templates are within, or infinity. Where a tile
-    /// has many blocks, the best of each lane give a tight one for little work.
-    pub fn bound_on_nearest(&mut self, count: usize) -> f64 {
-        let whole_blocks = self.lanes / LANES;
-        if whole_blocks < 2 || count > LANES {
-            return f64::INFINITY;
-        }
-        let mut distances = self.kernel.run(LaneLeaders { scanner: self, blocks: whole_blocks });
-        *distances.select_nth_unstable_by(count - 1, f64::total_cmp).1
+    /// A normalised distance that at least `count` templates are within, or infinity where that
+    /// cannot be had for little work.
+    pub fn bound_on_nearest(&self, count: usize) -> f64 {
+        let whole = self.unread.filter(|_| count <= self.lanes / LANES * LANES);
+        whole.map_or(f64::INFINITY, |whole| self.kernel.run(Bisect { scanner: self, whole, count }))
+    }
+
+    /// The lanes of an unread block with at most this many differing bits.
+    #[inline(always)]
+    fn within<V: Vector>(&self, whole: Whole, block: usize, differing: i32) -> V {
+        let digits = used_digits(whole.bits as usize);
+        let least = (whole.total(differing) + i32::from(!whole.under_ones)).clamp(0, (1 << digits) - 1);
+        let high = self.counters[block].at_least::<V>(digits, least);
+        if whole.under_ones { high } else { high.not() }
     }
 
     /// The differing and valid bits of each block's lanes, at their best shifts.
@@ -35,7 +41,10 @@ impl Scanner {
     /// Single precision settles nearly every lane. Where the runner-up is too near to be sure, the
     /// lane is settled exactly.
     #[inline(always)]
-    fn best_shifts(&mut self, measure: Measure) -> (&[Row], &[Row]) {
+    fn best_shifts<V: Vector>(&mut self, measure: Measure) -> (&[Row], &[Row]) {
+        if let Some(whole) = self.unread.take() {
+            self.read::<V>(Formula::Whole(whole), [None; 2]);
+        }
         let shifts = self.layout.geometry.shift_count();
         if shifts == 1 {
             let blocks = self.lanes.div_ceil(LANES);
@@ -75,7 +84,7 @@ impl Job for Distances<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (differing, valid) = self.scanner.best_shifts(self.measure);
+        let (differing, valid) = self.scanner.best_shifts::<V>(self.measure);
         let counts = differing.as_flattened().iter().zip(valid.as_flattened());
         for (distance, (&differing, &valid)) in self.distances.iter_mut().zip(counts) {
             *distance = self.measure.distance(Counts { differing, valid });
@@ -83,31 +92,27 @@ impl Job for Distances<'_> {
     }
 }
 
-struct LaneLeaders<'a> {
+struct Bisect<'a> {
     scanner: &'a Scanner,
-    blocks: usize,
+    whole: Whole,
+    count: usize,
 }
 
-impl Job for LaneLeaders<'_> {
-    type Output = [f64; LANES];
+impl Job for Bisect<'_> {
+    type Output = f64;
 
-    /// Any choice of leader gives a true bound, so the simplest test will do.
     #[inline(always)]
-    fn run<V: Vector>(self) -> Self::Output {
-        let Scanner { differing, valid, layout, .. } = self.scanner;
-        // The agreement in the high bits, and the block in the low ones.
-        let mut leaders = [i32::MIN; LANES];
-        for (block, (differing, valid)) in (0..).zip(differing[..self.blocks].iter().zip(valid)) {
-            for lane in 0..LANES {
-                leaders[lane] = leaders[lane].max(valid[lane].wrapping_sub(differing[lane] << 1) << 8 | block);
+    fn run<V: Vector>(self) -> f64 {
+        let Self { scanner, whole, count } = self;
+        let (mut low, mut high) = (0, whole.bits);
+        while low < high {
+            let (middle, mut found) = (low.midpoint(high), V::splat(0));
+            for block in 0..scanner.lanes / LANES {
+                found = found.add(scanner.within::<V>(whole, block, middle).count_ones());
             }
+            if found.plane().0.iter().sum::<u32>() as usize >= count { high = middle } else { low = middle + 1 }
         }
-        let (measure, mut distances) = (Measure::normalised(layout.geometry), [0.0; LANES]);
-        for (lane, distance) in distances.iter_mut().enumerate() {
-            let block = leaders[lane] as usize & 0xff;
-            *distance = measure.distance(Counts { differing: differing[block][lane], valid: valid[block][lane] });
-        }
-        distances
+        Measure::normalised(scanner.layout.geometry).distance(Counts { differing: low, valid: whole.bits })
     }
 }
 
@@ -124,22 +129,36 @@ impl<F: FnMut(usize, f64) -> f64> Job for Sift<'_, F> {
     fn run<V: Vector>(mut self) {
         let (geometry, lanes) = (self.scanner.layout.geometry, self.scanner.lanes);
         let measure = Measure::normalised(geometry);
-        let (differing, valid) = self.scanner.best_shifts(measure);
+        if let Some(whole) = self.scanner.unread {
+            // With every bit valid, the distance is a straight line in the differing bits.
+            let [closest, farthest] =
+                [0, whole.bits].map(|differing| measure.distance(Counts { differing, valid: whole.bits }));
+            let slope = f64::from(whole.bits) / (farthest - closest);
+            for (block, counter) in self.scanner.counters[..lanes.div_ceil(LANES)].iter().enumerate() {
+                let most = ((self.bound.min(farthest) - closest) * slope + 1e-3) as i32;
+                let passed = self.scanner.within::<V>(whole, block, most);
+                passed.plane().for_each_lane(|lane| {
+                    if block * LANES + lane < lanes {
+                        let differing = whole.differing(counter.total(used_digits(geometry.bits()), lane));
+                        let distance = measure.distance(Counts { differing, valid: whole.bits });
+                        self.bound = (self.found)(block * LANES + lane, distance);
+                    }
+                });
+            }
+            return;
+        }
+        let (differing, valid) = self.scanner.best_shifts::<V>(measure);
         for (block, (differing, valid)) in differing.iter().zip(valid).enumerate() {
             let counts = |lane: usize| Counts { differing: differing[lane], valid: valid[lane] };
             let (sieve, mut passed) = (Sieve::new(geometry, self.bound), [0; LANES]);
             for (lane, passed) in passed.iter_mut().enumerate() {
                 *passed = u32::from(sieve.passes(counts(lane)));
             }
-            for (word, mut left) in V::gather_bits(&passed).0.into_iter().enumerate() {
-                while left != 0 {
-                    let lane = left.trailing_zeros() as usize * 8 + word;
-                    if block * LANES + lane < lanes {
-                        self.bound = (self.found)(block * LANES + lane, measure.distance(counts(lane)));
-                    }
-                    left &= left - 1;
+            V::gather_bits(&passed).for_each_lane(|lane| {
+                if block * LANES + lane < lanes {
+                    self.bound = (self.found)(block * LANES + lane, measure.distance(counts(lane)));
                 }
-            }
+            });
         }
     }
 }

@@ -43,8 +43,8 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
     let expected: Vec<Vec<Counts>> = (gallery.iter())
         .map(|reference| geometry.shifts().map(|s| naive(geometry, probe.view(), reference.view(), s)).collect())
         .collect();
-    let turned = TurnedProbe::new(geometry, probe.view());
     for kernel in Kernel::available() {
+        let turned = TurnedProbe::new(kernel, geometry, probe.view());
         let plan = Plan::new(kernel, layout, probe.view());
         let mut tile = vec![Plane::default(); layout.planes()];
         for (block, templates) in gallery.chunks(LANES).enumerate() {
@@ -55,10 +55,6 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
         let mut scanner = Scanner::new(kernel, layout);
         // The second scan must not see what the first left.
         (0..2).for_each(|_| scanner.count(&plan, &tile, gallery.len(), &tile));
-        for (lane, expected) in expected.iter().enumerate() {
-            let found: Vec<_> = (0..expected.len()).map(|step| scanner.counts(lane, step)).collect();
-            assert_eq!(&found, expected, "{kernel:?} {layout:?} lane {lane}");
-        }
         let mut distances = vec![0.0; gallery.len()];
         for measure in
             [Measure::Raw { min_overlap: 1 }, Measure::Raw { min_overlap: 20 }, Measure::normalised(geometry)]
@@ -74,6 +70,13 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
                 }
             }
         }
+        let (differing, valid) = (scanner.differing.as_flattened(), scanner.valid.as_flattened());
+        let counts = |at: usize| Counts { differing: differing[at], valid: valid[at] };
+        for (lane, expected) in expected.iter().enumerate() {
+            let found: Vec<_> = (0..expected.len()).map(|step| counts(step * LANES + lane)).collect();
+            assert_eq!(&found, expected, "{kernel:?} {layout:?} lane {lane}");
+        }
+        scanner.count(&plan, &tile, gallery.len(), &tile);
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
         scanner.sift(bound, |lane, distance| {
             sifted[lane] = Some(distance);

@@ -5,6 +5,8 @@
 //! there are shifts it is one block. Otherwise it interleaves many, so that each position is a long
 //! run of memory, and the positions that a probe does not need are never fetched.
 
+use std::ops::Range;
+
 use super::{
     Job, Kernel,
     rows::padded,
@@ -21,9 +23,6 @@ pub struct Layout {
     pub blocks: usize,
 }
 
-/// The planes that hold one integer for each lane.
-const INTEGER_PLANES: usize = 32;
-
 impl Layout {
     pub fn new(geometry: Geometry, masked: bool) -> Self {
         // An odd number of cache lines to a run spreads the runs over all cache sets.
@@ -39,7 +38,7 @@ impl Layout {
 
     /// The planes in a tile, rounded up to a cache line.
     pub fn planes(self) -> usize {
-        self.weights(self.blocks).next_multiple_of(2)
+        self.plane(self.zero_count().end, 0).next_multiple_of(2)
     }
 
     /// The planes of one position of one block.
@@ -53,21 +52,23 @@ impl Layout {
         (position * self.blocks + block) * self.depth()
     }
 
-    /// Where a plain block keeps the number of ones in each template.
-    pub(super) fn weights(self, block: usize) -> usize {
-        self.plane(self.geometry.bits() + 1, 0) + if self.masked { 0 } else { block * INTEGER_PLANES }
+    /// The positions where a plain block keeps the binary digits of each template's number of zeros.
+    #[inline(always)]
+    pub(super) fn zero_count(self) -> Range<usize> {
+        let bits = self.geometry.bits();
+        bits + 1..bits + 1 + if self.masked { 0 } else { bits.ilog2() as usize + 1 }
     }
 
     /// Reads a template back. Its masked bits read as 0.
     pub fn read(self, tile: &[Plane], lane: usize) -> TemplateBuf {
-        let (block, word, bit) = (lane / LANES, lane % 8, lane % LANES / 8);
+        let (block, lane) = (lane / LANES, lane % LANES);
         let mut code = Wiped::zeroed(self.geometry.bytes());
         let mut zeros = self.masked.then(|| Wiped::zeroed(self.geometry.bytes()));
         for (byte, ones) in code.iter_mut().enumerate() {
             let pack = |depth: usize| {
                 (byte * 8..byte * 8 + 8).fold(0, |packed, position| {
                     let plane = &tile[self.plane(position.min(self.geometry.bits()), block) + depth];
-                    packed << 1 | (plane.0[word] >> bit & 1) as u8
+                    packed << 1 | u8::from(plane.get(lane))
                 })
             };
             *ones = pack(self.depth() - 1);
@@ -94,7 +95,7 @@ struct Write<'a> {
 /// The 32-bit words taken from each template at once: a cache line.
 const WORDS: usize = 16;
 /// One word of every lane, with spare planes that keep these rows in different cache sets.
-type Gathered = [Plane; INTEGER_PLANES + 2];
+type Gathered = [Plane; 32 + 2];
 
 impl Job for Write<'_> {
     type Output = ();
@@ -105,7 +106,7 @@ impl Job for Write<'_> {
         let (bits, depth) = (layout.geometry.bits(), layout.depth());
         let mut written = Plane::default();
         for &(lane, _) in lanes {
-            written.0[lane % 8] |= 1 << (lane / 8);
+            written.set(lane, true);
         }
         let mut gathered = Wiped::<Gathered>::zeroed(WORDS * depth);
         for start in (0..bits).step_by(WORDS * 32) {
@@ -129,10 +130,10 @@ impl Job for Write<'_> {
                 }
             }
         }
-        if !layout.masked {
-            let weights: &mut [u32] = bytemuck::cast_slice_mut(&mut tile[layout.weights(block)..]);
-            for &(lane, template) in lanes {
-                weights[lane] = template.map_or(0, |template| layout.geometry.ones(template.code) as u32);
+        for &(lane, template) in lanes.iter().filter(|_| !layout.masked) {
+            let zeros = template.map_or(0, |template| bits - layout.geometry.ones(template.code));
+            for (digit, position) in layout.zero_count().enumerate() {
+                tile[layout.plane(position, block)].set(lane, zeros >> digit & 1 == 1);
             }
         }
     }

@@ -13,6 +13,31 @@ pub const LANES: usize = 256;
 #[repr(C, align(32))]
 pub struct Plane(pub [u32; 8]);
 
+impl Plane {
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> bool {
+        self.0[lane % 8] >> (lane / 8) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, bit: bool) {
+        self.0[lane % 8] = self.0[lane % 8] & !(1 << (lane / 8)) | u32::from(bit) << (lane / 8);
+    }
+
+    /// Visits the lanes whose bit is set.
+    #[inline(always)]
+    pub(super) fn for_each_lane(self, mut visit: impl FnMut(usize)) {
+        for (pair, &[even, odd]) in self.0.as_chunks().0.iter().enumerate() {
+            let mut left = u64::from(odd) << 32 | u64::from(even);
+            while left != 0 {
+                let bit = left.trailing_zeros() as usize;
+                visit(bit % 32 * 8 + 2 * pair + bit / 32);
+                left &= left - 1;
+            }
+        }
+    }
+}
+
 /// 256 bits in registers, as eight words.
 pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
     fn load(plane: &Plane) -> Self;

@@ -2,7 +2,7 @@
 
 use super::{
     adder::{Terms, Two},
-    counter::{Counter, SAVED},
+    counter::{Counter, SAVED, used_digits},
     plan::{CHUNK, Plan, Sum, Tally},
     vector::{Plane, Vector},
 };
@@ -25,6 +25,7 @@ pub struct Walk {
     bytes: usize,
     step_bytes: usize,
     interleaved: bool,
+    digits: usize,
     /// How far the prefetch has come, and how far it goes with each step.
     fetched: usize,
     fetch_bytes: usize,
@@ -42,6 +43,7 @@ impl Walk {
             bytes,
             step_bytes: step * size_of::<Plane>(),
             interleaved,
+            digits: used_digits(layout.geometry.bits()),
             fetched: LEAD_BYTES.min(bytes),
             fetch_bytes: (bytes / steps.max(1)).min(CHUNK * LINE_BYTES),
         }
@@ -80,7 +82,7 @@ impl Walk {
             *done += 1;
             if saved + 1 == SAVED || *done == tally.chunks.len() {
                 for counter in counters.iter_mut() {
-                    counter.add_carries::<V>(saved + 1, tally.digits());
+                    counter.add_carries::<V>(saved + 1, self.digits);
                 }
             }
         }

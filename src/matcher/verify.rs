@@ -114,7 +114,7 @@ fn claim<'a>(
     probe: Template<'_>,
     references: impl IntoIterator<Item = (Template<'a>, Scale)>,
 ) -> (Claim, Pair) {
-    let (turned, measure) = (TurnedProbe::new(geometry, probe), measure(geometry, policy));
+    let (turned, measure) = (TurnedProbe::new(Kernel::best(), geometry, probe), measure(geometry, policy));
     let (mut claim, mut closest) = (Claim::FAILED, Pair::default());
     for (reference, scale) in references {
         let pair = turned.compare(Kernel::best(), reference, measure);

@@ -130,7 +130,8 @@ impl<'a> Tables<'a> {
             )
         })?;
         let (number, body) = (record.header().number, record.bytes());
-        if number == self.summary.records {
+        let is_new = number == self.summary.records;
+        if is_new {
             if number == MAX_RECORDS {
                 fail!(Limit, "a database holds at most {MAX_RECORDS} subjects; use several as shards");
             }
@@ -144,7 +145,7 @@ impl<'a> Tables<'a> {
         }
         self.summary.subjects += 1;
         self.summary.digest = self.summary.digest.wrapping_add(record.checksum());
-        self.list(&record, Some(rank))?;
+        self.list(&record, Some(rank), is_new)?;
         Ok(record)
     }
 
@@ -154,13 +155,20 @@ impl<'a> Tables<'a> {
         self.statement(erase)?.execute([record.header().number])?;
         self.summary.subjects -= 1;
         self.summary.digest = self.summary.digest.wrapping_sub(record.checksum());
-        self.list(record, None)
+        self.list(record, None, false)
     }
 
-    fn list(&self, record: &Record, rank: Option<Rank>) -> Result<()> {
+    fn list(&self, record: &Record, rank: Option<Rank>, is_new: bool) -> Result<()> {
         let (sequence, length) = (self.summary.sequence + 1, record.bytes().len() as i64);
         let entry = params![record.header().number, sequence, length, rank.map(|rank| rank.0)];
-        self.statement("INSERT OR REPLACE INTO directory VALUES (?, ?, ?, ?)")?.execute(entry)?;
+        // Without OR FAIL, SQLite copies every page that a statement touches, in case it has to undo it.
+        let sql = match is_new {
+            true => "INSERT OR FAIL INTO directory VALUES (?1, ?2, ?3, ?4)",
+            false => "UPDATE OR FAIL directory SET sequence = ?2, length = ?3, rank = ?4 WHERE number = ?1",
+        };
+        if self.statement(sql)?.execute(entry)? != 1 {
+            return Err(damaged("a record is missing from its directory"));
+        }
         Ok(())
     }
 
