@@ -54,19 +54,21 @@ fn cautious_fit(sample: &Sample) -> Population {
     const PLAUSIBLE: f64 = 1.353;
     /// The theta of rho = 0.2. Rare failures say almost nothing of rho, and would let it excuse anyone.
     const WIDEST_UNSEEN: f64 = 0.25;
-    // As with Student's t, limits from a handful of users must be wider still.
-    let caution = 1.0 + 6.0 / sample.users() as f64;
+    // As with Student's t, limits from a handful of users must be wider still. Only those who failed show a spread.
+    let caution = |users: u64| 1.0 + 6.0 / users.max(1) as f64;
+    let failing = sample.rows().filter(|(counts, _)| counts.failures > 0).map(|(_, users)| users).sum();
+    let (errors, fall) = (caution(sample.users()).sqrt(), PLAUSIBLE * caution(failing));
     let mut sample = sample.clone();
     // One more failure keeps the rate above zero.
     sample.insert(Counts { failures: 1, attempts: (sample.total().attempts / sample.users()).max(2) }, 1);
     let likelihood = Likelihood::new(&sample);
     let peak = Likelihood::joint_peak(&[&likelihood]);
-    let margin = |spread: f64| likelihood.profile(spread.exp()) - peak.value + PLAUSIBLE * caution;
+    let margin = |spread: f64| likelihood.profile(spread.exp()) - peak.value + fall;
     let widest = WIDEST_UNSEEN.max(2.0 * peak.theta).ln();
     let theta = if margin(widest) >= 0.0 { widest } else { root(margin, peak.theta.ln().max(-60.0), widest) }.exp();
     let mu = likelihood.best_mu(theta);
     let error = (-likelihood.derivatives(mu, theta).mu_mu).sqrt().recip();
-    Population::from_spread((mu + error * caution.sqrt()).min(1.0), theta)
+    Population::from_spread((mu + errors * error).min(1.0), theta)
 }
 
 /// The counts that show a rate above `limit`, by exact tests and Benjamini and Hochberg's rule: of the

@@ -1,6 +1,9 @@
 //! Users' counts, held as a histogram.
 
-use std::{collections::BTreeMap, ops::Add};
+use std::{
+    collections::BTreeMap,
+    ops::{Add, Sub},
+};
 
 use serde::Serialize;
 
@@ -49,6 +52,14 @@ impl Add for Counts {
 
     fn add(self, other: Self) -> Self {
         Self { failures: self.failures + other.failures, attempts: self.attempts + other.attempts }
+    }
+}
+
+impl Sub for Counts {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        Self { failures: self.failures - part.failures, attempts: self.attempts - part.attempts }
     }
 }
 

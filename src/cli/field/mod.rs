@@ -1,4 +1,9 @@
-//! Subcommands.
+//! The subcommands for field statistics.
+
+mod log;
+mod page;
+mod plan;
+mod stats;
 
 use std::process::ExitCode;
 
@@ -7,10 +12,31 @@ use wolfgate::Result;
 use crate::output::Output;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Report error rates from kiosk logs, or from CSV files of attempts or counts
+    Stats(Box<stats::Arguments>),
+    /// Say how many users and attempts a field test needs
+    Plan(plan::Arguments),
+    /// Merge, export or erase from kiosk logs
+    #[command(subcommand)]
+    Log(log::Command),
+}
 
 impl Command {
-    pub fn run(self, _output: &Output) -> Result<ExitCode> {
-        match self {}
+    pub fn run(self, output: &Output) -> Result<ExitCode> {
+        match self {
+            Self::Stats(arguments) => arguments.run(output).map(|()| ExitCode::SUCCESS),
+            Self::Plan(arguments) => arguments.run(output).map(|()| ExitCode::SUCCESS),
+            Self::Log(command) => command.run(output),
+        }
     }
+}
+
+/// Reads `0.001` or `0.1%`.
+fn share(text: &str) -> Result<f64, String> {
+    let number = match text.strip_suffix('%') {
+        Some(percentage) => percentage.trim().parse().map(|percentage: f64| percentage / 100.0),
+        None => text.parse(),
+    };
+    number.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("write a share such as 0.001 or 0.1%".into())
 }

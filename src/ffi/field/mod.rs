@@ -1,1 +1,5 @@
-//! Field statistics and the attempt log.
+//! Field statistics: the recorder, its report, and the numbers behind it.
+
+pub mod log;
+pub mod report;
+pub mod stats;

@@ -1,0 +1,53 @@
+//! Values found by name, and numbered in the order of first sight.
+
+use std::hash::BuildHasher;
+
+use compact_str::CompactString;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::{Result, fail};
+
+pub struct Roll<T> {
+    entries: Vec<(CompactString, T)>,
+    indices: HashTable<u32>,
+    hasher: RandomState,
+    what: &'static str,
+    limit: usize,
+}
+
+impl<T: Default> Roll<T> {
+    pub fn new(what: &'static str, limit: usize) -> Self {
+        Self { entries: Vec::new(), indices: HashTable::new(), hasher: RandomState::default(), what, limit }
+    }
+
+    /// The number of a name, which is added if it is new.
+    pub fn number(&mut self, name: &str) -> Result<u32> {
+        let Self { entries, indices, hasher, what, limit } = self;
+        let hash = hasher.hash_one(name);
+        if let Some(&index) = indices.find(hash, |&index| entries[index as usize].0 == name) {
+            return Ok(index);
+        }
+        if entries.len() == *limit {
+            fail!(Limit, "a report covers at most {limit} {what}");
+        }
+        let index = entries.len() as u32;
+        entries.try_reserve(1)?;
+        entries.push((name.into(), T::default()));
+        indices.insert_unique(hash, index, |&index| hasher.hash_one(entries[index as usize].0.as_str()));
+        Ok(index)
+    }
+
+    pub fn get_mut(&mut self, number: u32) -> &mut T {
+        &mut self.entries[number as usize].1
+    }
+
+    pub fn len(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
+    /// In order of number.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> + Clone {
+        self.entries.iter().map(|(name, value)| (name.as_str(), value))
+    }
+}
