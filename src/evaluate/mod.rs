@@ -98,6 +98,10 @@ pub struct Data {
     pub order: Option<Order>,
     /// The probes that the default rule judged with profiles. Scores only.
     pub probes_with_profiles: usize,
+    /// The probes with no score against their own subject, which serve only as impostors. Scores only.
+    pub probes_without_reference: usize,
+    /// The id of one of them, since a slip in the labels looks the same.
+    pub first_without_reference: Option<String>,
     /// Templates only.
     #[serde(flatten)]
     pub left_out: LeftOut,

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{MAX_COMPARISONS, ScoreSet, scores::ProbeScores};
 use crate::{
     Error, ErrorKind, Result, fail,
+    import::Spellings,
     table::{Header, Row, Table, plain},
 };
 
@@ -15,17 +16,19 @@ const REFERENCE: &[&str] =
     &["bio ref subject id", "reference subject", "reference", "reference id", "ref", "gallery", "gallery id"];
 const SCORE: &[&str] = &["score", "similarity", "distance"];
 const SAMPLE: &[&str] = &["sample", "probe sample", "probe key", "capture"];
-const SHAPES: &str =
-    "a square matrix, a matrix with ids above it and beside it, or the columns probe, reference, score";
+const SHAPES: &str = "probe, reference, score; or a square matrix; or a matrix with ids above and beside it";
 
 impl ScoreSet {
     /// Reads a file of any of the three shapes.
     pub fn read(path: &Path) -> Result<Self> {
         let is_list = |header: &Header| [PROBE, REFERENCE, SCORE].iter().all(|names| header.has(names));
-        match Table::open(path, SHAPES, is_list) {
+        let set = match Table::open(path, SHAPES, is_list) {
             Ok(table) => list(table),
             Err(no_list) => Matrix::read(Table::open_matrix(path).map_err(|_| no_list)?)?.into_set(path),
-        }
+        }?;
+        let mut spellings = Spellings::default();
+        set.ids.iter().try_for_each(|id| spellings.check(id)).map_err(Error::in_file(path))?;
+        Ok(set)
     }
 }
 
@@ -145,7 +148,7 @@ impl Matrix {
             let (path, height) = (path.display(), rows.len());
             fail!(
                 BadInput,
-                "{path}: {height} rows of up to {width} scores do not show which are genuine; write {SHAPES}"
+                "{path}: {height} rows of up to {width} scores do not show which are genuine; write the columns {SHAPES}"
             );
         }
 

@@ -12,7 +12,7 @@ const GROUPS: u32 = 20;
 
 /// Scores of probes against references, with the subject of each.
 pub struct ScoreSet {
-    ids: Vec<String>,
+    pub(super) ids: Vec<String>,
     probes: Vec<ProbeScores>,
 }
 
@@ -89,6 +89,10 @@ impl ScoreSet {
                     let values = if rule == Rule::Adaptive { &standard } else { &plain };
                     Trial { subject: probe.subject, claims_own, references: &references, values }
                 })?;
+                if !claims_own {
+                    data.probes_without_reference += 1;
+                    data.first_without_reference.get_or_insert_with(|| self.ids[probe.subject as usize].clone());
+                }
                 data.probes += 1;
                 data.probes_with_profiles += usize::from(own.is_some_and(|own| !own.is_empty()));
                 data.failed_comparisons += (probe.scores.len() - scores.len()) as u64;

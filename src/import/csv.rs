@@ -29,7 +29,7 @@ fn parse(input: Input, layout: Layout, sink: Sink<'_>) -> Result<()> {
     })?;
     let (id, code, mask) = (table.column(ID)?, table.require(CODE)?, table.column(MASK)?);
     let background = table.column(&["background"])?;
-    let packing = layout.or(Layout { masks: mask.is_none().then_some(Masks::Absent), ..layout }).packing()?;
+    let packing = layout.packing()?;
     while let Some(row) = table.next_row()? {
         let part = |column: usize, name: &str| bytes(row.text(column), packing.geometry.bytes(), name);
         let unpack = || packing.unpack(part(code, "code")?, mask.map(|mask| part(mask, "mask")).transpose()?);

@@ -26,6 +26,8 @@ pub struct Imported {
     pub subjects: u64,
     /// The new templates.
     pub templates: u64,
+    /// Those that had no id, and took one from their file's name.
+    pub named_after_files: u64,
     /// Always false: [`Database::find_duplicates`] does that.
     pub checked_for_duplicates: bool,
     /// What was not enrolled.
@@ -100,6 +102,7 @@ impl Import {
                 };
                 done.subjects += u64::from(!gains);
                 done.templates += 1;
+                done.named_after_files += u64::from(record.unnamed);
                 batch.enrol(&record.id, template.view(), enrolment)
             })?;
             done.left_out.pass_over(&passed_over);

@@ -9,6 +9,7 @@ mod json;
 mod layout;
 mod open_iris;
 mod source;
+mod spellings;
 mod text;
 
 use std::ops::ControlFlow;
@@ -18,6 +19,7 @@ pub use export::{Export, ExportFormat, Exported};
 pub use input::Input;
 pub use layout::{BitOrder, Layout, Masks, Packing};
 pub use source::{Capture, Entry, Format, Naming, Place, Position, Record, Sink, Source};
+pub(crate) use spellings::Spellings;
 pub use text::Encoding;
 
 use crate::{Result, fail};

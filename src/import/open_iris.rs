@@ -37,7 +37,8 @@ fn even_if_null<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<&'d
 
 fn parse(input: Input, layout: Layout, sink: Sink<'_>) -> Result<()> {
     let mut buffer = Wiped::zeroed(1 << 13);
-    let text = DecodeReaderBytesBuilder::new().strip_bom(true).build_with_buffer(input, &mut *buffer)?;
+    let text =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build_with_buffer(input, &mut *buffer)?;
     let mut reader = Reader { layout: layout.or(Layout::NATIVE), version: None };
     let (mut templates, mut first_stranger) = (false, None);
     for_each_object(text, |position, text| {

@@ -11,7 +11,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{Input, Layout, Progress, carry_on};
+use super::{Input, Layout, Progress, Spellings, carry_on};
 use crate::{Error, ErrorKind, Geometry, Result, TemplateBuf, fail};
 
 /// Where a parser sends each entry.
@@ -95,6 +95,8 @@ pub struct Record<'a> {
     pub place: Place<'a>,
     /// Its subject.
     pub id: String,
+    /// Whether the file gave no id, so that it comes from the file's name.
+    pub unnamed: bool,
     /// Whether the file marks its subject as background.
     pub background: bool,
     /// `None` where the file records that the capture failed.
@@ -143,10 +145,12 @@ impl<'a> Source<'a> {
         let files = self.files()?;
         let total = files.iter().map(|(_, size)| size).sum();
         let (mut done, mut records, mut passed_over) = (0, 0, Vec::new());
+        let mut spellings = Spellings::default();
         for (path, size) in files {
             let mut report = |read: u64| carry_on(progress, done + read.min(size), total);
             let outcome = self.read_file(&path, &mut report, &mut |record| {
                 records += 1;
+                spellings.check(&record.id)?;
                 visit(record)
             });
             match outcome {
@@ -233,8 +237,10 @@ impl<'a> Source<'a> {
         let input = Input::new(File::open(path)?, path);
         let mut send = |Entry { position, id, background, capture }, number: Option<u64>| {
             progress(input.bytes_read())?;
+            let unnamed = id.is_none();
             let id = id.map_or_else(|| self.name(path, number), Ok);
-            let sent = id.and_then(|id| visit(Record { place: Place(path, position), id, background, capture }));
+            let sent =
+                id.and_then(|id| visit(Record { place: Place(path, position), id, unnamed, background, capture }));
             sent.map_err(|error| error.at(position))
         };
         // Each entry waits for the next, which shows whether it is alone and so needs no number.

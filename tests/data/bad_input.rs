@@ -38,6 +38,7 @@ fn a_bad_json_record_is_named_and_not_quoted() {
         assert!(!message.contains(&code[2..14]), "{message}");
     }
     refused("eyes.json", format!("[{good}"), "", &["ends inside an array"]);
+    refused("eyes.json", good.replace("s001", "s000\u{a0}"), "", &["line 2", "only in its spaces"]);
     refused("eyes.json", "", "", &["no templates"]);
     refused("eyes.json", format!("{good}{}", object(&rows[0].1)), "", &["line 400", "lacks the id"]);
     let versions = good.replacen('{', r#"{"iris_code_version": "v0.1", "#, 2).replacen("v0.1", "v0.2", 1);
@@ -49,6 +50,8 @@ fn nothing_is_guessed() {
     let table = format!("id,code,mask\na,{0},{0}\n", hex([0x5a; 64]));
     refused("eyes.csv", &table, "", &["--mask", "--bit-order"]);
     refused("eyes.csv", &table, "--mask absent --bit-order msb", &["line 2", "there is a mask"]);
+    refused("eyes.csv", table.replace("mask", "occluded"), "--bit-order msb", &["--mask"]);
+    refused("eyes.npz", npz(&[("codes", npy("|b1", "1, 512", &[1; 512])), ("Mask", vec![])]), "", &["`masks`"]);
     refused("eyes.bin", [1; 128], "--mask valid", &["--bit-order"]);
     refused("eyes.dat", [1; 128], "", &["--format"]);
     refused("eyes.npz", npz(&[("codes", npy("|u1", "1, 64", &[9; 64]))]), "", &["--bit-order"]);

@@ -113,6 +113,7 @@ fn the_three_shapes_of_scores_give_one_report() {
         assert_eq!(report(form), expected);
     }
     assert_eq!(report(labelled("", "user ")), report(list("user ")));
+    assert_eq!(report(labelled("", "user ") + "Total,500,600\n")["data"]["first_without_reference"], "Total");
 }
 
 #[test]

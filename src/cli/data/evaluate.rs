@@ -129,6 +129,10 @@ fn describe_data(data: &Data) -> Vec<String> {
             data.probes_with_profiles
         ));
     }
+    if let Some(id) = &data.first_without_reference {
+        let probes = count(data.probes_without_reference, "probe");
+        sentences.push(format!("Used only as impostors, with no reference of the same id: {probes}, such as {id:?}."));
+    }
     if data.subjects_not_sampled > 0 {
         sentences.push(format!("They are a sample, which leaves out {}.", count(data.subjects_not_sampled, "subject")));
     }

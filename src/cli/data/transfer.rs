@@ -54,6 +54,12 @@ impl Import {
                 0,
                 format!("Imported {} and {}.", count(done.subjects, "new subject"), count(done.templates, "template")),
             );
+            if done.named_after_files > 0 {
+                lines.push(format!(
+                    "Named after the file, for want of an id: {}.",
+                    count(done.named_after_files, "template")
+                ));
+            }
             lines.push(format!(
                 "The duplicate check was skipped. To make it: wolfgate duplicates {}",
                 self.database.display()

@@ -38,8 +38,8 @@ fn parse(mut input: Input, layout: Layout, sink: Sink<'_>) -> Result<()> {
     };
     masks.iter().try_for_each(|masks| masks.expect_shape(&codes.shape))?;
     ids.iter().chain(&background).try_for_each(|labels| labels.expect_shape(&[count]))?;
-    if masks.is_none() && archive.index_for_name("mask.npy").is_some() {
-        fail!(BadInput, "the masks must be named `masks`, not `mask`");
+    if masks.is_none() && archive.file_names().flatten().any(|name| name.to_lowercase().contains("mask")) {
+        fail!(BadInput, "the array of masks must be named `masks`");
     }
 
     let max_shift = Array::open(&mut e, "max_shift")?.map(Array::only_number).transpose()?;
