@@ -56,8 +56,7 @@ fn cautious_fit(sample: &Sample) -> Population {
     const WIDEST_UNSEEN: f64 = 0.25;
     // As with Student's t, limits from a handful of users must be wider still. Only those who failed show a spread.
     let caution = |users: u64| 1.0 + 6.0 / users.max(1) as f64;
-    let failing = sample.rows().filter(|(counts, _)| counts.failures > 0).map(|(_, users)| users).sum();
-    let (errors, fall) = (caution(sample.users()).sqrt(), PLAUSIBLE * caution(failing));
+    let (errors, fall) = (caution(sample.users()).sqrt(), PLAUSIBLE * caution(sample.users_who_failed()));
     let mut sample = sample.clone();
     // One more failure keeps the rate above zero.
     sample.insert(Counts { failures: 1, attempts: (sample.total().attempts / sample.users()).max(2) }, 1);

@@ -21,11 +21,6 @@ pub struct Beta {
 }
 
 impl Beta {
-    /// The density at `x`, strictly between 0 and 1.
-    pub fn density(self, x: f64) -> f64 {
-        self.ln_kernel(x, 1.0 - x).exp() / (x * (1.0 - x))
-    }
-
     /// The probability on each side of `x`.
     pub fn tails(self, x: f64) -> Tails {
         let [lower, upper] = self.ln_tails(x, 1.0 - x).map(f64::exp);

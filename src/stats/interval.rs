@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{
-    Beta, Counts, Fit, Sample, check_probability,
+    Beta, Counts, FitMethod, Sample, check_probability,
     likelihood::Likelihood,
     special::{logistic, logit, normal_quantile, root},
 };
@@ -28,8 +28,8 @@ impl Serialize for Interval {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum IntervalMethod {
-    /// Covers with few users, and whether or not they stop at a success. With equal attempts it is
-    /// `ExtraUser`. Otherwise that is moved onto the fitted mean and widened to hold `Profile`.
+    /// Covers with few users, and whether or not they stop at a success. It is `ExtraUser`, widened to hold
+    /// the fitted mean if attempts are equal, and all of `Profile` if they are not.
     #[default]
     Default,
     /// As if one more user had always failed, for the upper limit, or never, for the lower. It needs
@@ -62,26 +62,64 @@ impl Sample {
     pub fn interval(&self, method: IntervalMethod, confidence: f64) -> Result<Interval> {
         check_probability("the confidence", confidence)?;
         self.check_not_empty()?;
-        let z = -normal_quantile((1.0 - confidence) / 2.0);
-        let rates = Rates::of(self);
-        let profile = || {
-            let likelihood = Likelihood::new(self);
-            let fit = self.most_likely(&likelihood);
-            (fit.mu, profile(&likelihood, &fit, z))
-        };
-        Ok(match method {
-            IntervalMethod::Naive => wilson(self.total(), z),
-            IntervalMethod::Profile => profile().1,
-            IntervalMethod::Default if self.equal_attempts().is_none() => {
-                // Stopping at a success drags each user's failures/attempts down, but not the fit.
-                let ((mu, profile), extra) = (profile(), rates.extra_user(confidence));
-                let shift = if mu == rates.mean { 0.0 } else { logit(mu) - logit(rates.mean) };
-                let moved = |limit: f64| logistic(logit(limit) + shift);
-                Interval { low: moved(extra.low).min(profile.low), high: moved(extra.high).max(profile.high) }
+        match method {
+            IntervalMethod::Default if self.stops_at_success() => {
+                self.default_interval(&self.first_tries(), confidence)
             }
-            IntervalMethod::Default | IntervalMethod::ExtraUser => rates.extra_user(confidence),
-        })
+            IntervalMethod::Default => self.default_interval(self, confidence),
+            IntervalMethod::ExtraUser => Ok(Rates::of(self).extra_user(confidence)),
+            IntervalMethod::Profile => Ok(self.profile(confidence)),
+            IntervalMethod::Naive => Ok(wilson(self.total(), two_sided_z(confidence))),
+        }
     }
+
+    /// The default interval, given those of the users' attempts that stopping cannot bias: their first tries.
+    ///
+    /// The likelihood is right under any rule for stopping, but leans on the beta's shape and on having
+    /// many users. The extra-user interval leans on neither. So the default holds both.
+    pub(crate) fn default_interval(&self, unbiased: &Self, confidence: f64) -> Result<Interval> {
+        let free = unbiased.interval(IntervalMethod::ExtraUser, confidence)?;
+        let modelled = match self.equal_attempts() {
+            Some(_) => self.fit(FitMethod::MaximumLikelihood).map(|fit| Interval { low: fit.mu, high: fit.mu })?,
+            None => self.profile(confidence),
+        };
+        Ok(Interval { low: free.low.min(modelled.low), high: free.high.max(modelled.high) })
+    }
+
+    /// Whether each row looks like one visit that ends at its first success, allowing for a few strays.
+    pub(crate) fn stops_at_success(&self) -> bool {
+        self.equal_attempts().is_none() && self.mean(|counts| f64::from(counts.successes() > 1)) < 0.001
+    }
+
+    fn first_tries(&self) -> Self {
+        let mut first = Self::default();
+        self.rows()
+            .for_each(|(counts, users)| first.insert(Counts { failures: counts.failures.min(1), attempts: 1 }, users));
+        first
+    }
+
+    /// The rates at which the log-likelihood, with rho at its best, has dropped by z² / 2.
+    fn profile(&self, confidence: f64) -> Interval {
+        /// The log-odds beyond which a rate rounds to 1.
+        const EDGE: f64 = 36.0;
+        let (likelihood, z) = (Likelihood::new(self), two_sided_z(confidence));
+        let fit = self.most_likely(&likelihood);
+        let excess = |odds: f64| (2.0 * (fit.loglik - likelihood.peak_at(logistic(odds)).value)).max(0.0).sqrt() - z;
+        let centre = logit(fit.mu).clamp(-2.0 * EDGE, EDGE);
+        let limit = |edge: f64| {
+            let guess = centre + edge.signum() * 1.5 * z * fit.standard_errors.mu / (fit.mu * (1.0 - fit.mu));
+            let is_beyond = guess.abs() < EDGE && excess(guess) > 0.0;
+            logistic(root(excess, centre, if is_beyond { guess } else { edge }))
+        };
+        Interval {
+            low: if fit.mu == 0.0 { 0.0 } else { limit(-2.0 * EDGE) },
+            high: if fit.mu == 1.0 { 1.0 } else { limit(EDGE) },
+        }
+    }
+}
+
+pub(super) fn two_sided_z(confidence: f64) -> f64 {
+    -normal_quantile((1.0 - confidence) / 2.0)
 }
 
 /// A summary of users' own failures/attempts.
@@ -124,21 +162,4 @@ fn wilson(total: Counts, z: f64) -> Interval {
     let (p, pull) = (total.rate(), z * z / total.attempts as f64);
     let far_limit = |p: f64| p + pull / 2.0 + (pull * (p * (1.0 - p) + pull / 4.0)).sqrt();
     Interval { low: p * p / far_limit(p), high: (far_limit(p) / (1.0 + pull)).min(1.0) }
-}
-
-/// The rates at which the log-likelihood, with rho at its best, has dropped by z² / 2.
-fn profile(likelihood: &Likelihood, fit: &Fit, z: f64) -> Interval {
-    /// The log-odds beyond which a rate rounds to 1.
-    const EDGE: f64 = 36.0;
-    let excess = |odds: f64| (2.0 * (fit.loglik - likelihood.peak_at(logistic(odds)).value)).max(0.0).sqrt() - z;
-    let centre = logit(fit.mu).clamp(-2.0 * EDGE, EDGE);
-    let limit = |edge: f64| {
-        let guess = centre + edge.signum() * 1.5 * z * fit.standard_errors.mu / (fit.mu * (1.0 - fit.mu));
-        let is_beyond = guess.abs() < EDGE && excess(guess) > 0.0;
-        logistic(root(excess, centre, if is_beyond { guess } else { edge }))
-    };
-    Interval {
-        low: if fit.mu == 0.0 { 0.0 } else { limit(-2.0 * EDGE) },
-        high: if fit.mu == 1.0 { 1.0 } else { limit(EDGE) },
-    }
 }

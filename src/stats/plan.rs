@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Interval, MAX_ATTEMPTS, Population, check_probability, interval::Rates, special::normal_quantile};
+use super::{
+    Interval, MAX_ATTEMPTS, Population, check_probability,
+    interval::{Rates, two_sided_z},
+};
 use crate::{Result, fail};
 
 /// Doddington's rule: with this many independent errors, a rate is known to within 30% at 90% confidence.
@@ -72,7 +75,7 @@ impl Goal {
         Ok(Plan {
             users,
             attempts: users * attempts_each,
-            users_normal: (variance * (normal_quantile((1.0 - confidence) / 2.0) / margin).powi(2)).ceil() as u64,
+            users_normal: (variance * (two_sided_z(confidence) / margin).powi(2)).ceil() as u64,
             users_rule_of_30: (RULE_OF_30 * design_effect / failures.mean()).ceil() as u64,
             design_effect,
         })

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    fmt,
     ops::{Add, Sub},
 };
 
@@ -44,6 +45,12 @@ impl Counts {
 impl From<(u64, u64)> for Counts {
     fn from((failures, attempts): (u64, u64)) -> Self {
         Self { failures, attempts }
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} of {}", self.failures, self.attempts)
     }
 }
 
@@ -110,6 +117,11 @@ impl Sample {
     /// The number of users.
     pub fn users(&self) -> u64 {
         self.0.values().sum()
+    }
+
+    /// The number of users with any failure.
+    pub fn users_who_failed(&self) -> u64 {
+        self.rows().filter(|(counts, _)| counts.failures > 0).map(|(_, users)| users).sum()
     }
 
     /// All users' counts added up.

@@ -116,6 +116,17 @@ fn retries_give_the_rate_per_attempt_and_per_visit_in_any_order() {
     assert_eq!(report(&lines.join("\n")), sorted);
 }
 
+/// A few users who nearly always fail pull the fitted mean away from the true one.
+#[test]
+fn the_interval_holds_when_rates_are_not_beta() {
+    let site = Site { users: 4000, mu: 0.03, rho: 0.0, loyal: false };
+    let report = report(&site.log(&mut Rng::with_seed(16), |user, _, _, own| if user % 20 == 0 { 0.93 } else { own }));
+    let holds =
+        |key: &str, rate: f64| report[key][0].as_f64().unwrap() <= rate && rate <= report[key][1].as_f64().unwrap();
+    assert!(holds("interval", 0.075) && holds("interval", report["mu"].as_f64().unwrap()));
+    assert!(!holds("profile_interval", 0.075));
+}
+
 #[test]
 fn scattered_visits_in_a_large_file_are_not_miscounted() {
     let rows = |result| (0..80_000).map(move |visit| format!("u{},{visit},{result}\n", visit % 100));
@@ -126,7 +137,7 @@ fn scattered_visits_in_a_large_file_are_not_miscounted() {
     assert!(
         by_result["measures"]["failed_visit"].is_null() && by_result["verdict"].to_string().contains("sort the file")
     );
-    assert_eq!(by_result["interval"], by_visit["interval"]);
+    assert_eq!(by_result["mu"], by_visit["mu"]);
 }
 
 #[test]
@@ -204,9 +215,10 @@ fn bad_rows_are_named() {
 
 #[test]
 fn a_spreadsheets_counts_equal_the_attempts_behind_them() {
-    let counts =
-        report("\u{feff}Door test\r\n\r\nSubject;FAILURES;Attempts\r\na;1;2\r\n;;\r\nb;0;1\r\na;1;1\r\nTotal;2;4\r\n");
-    let attempts = report("User ID,Success\na,0\na,1\nb,TRUE\na,no\n");
+    let counts = report(
+        "\u{feff}Door test\r\n\r\nSubject;FAILURES;Attempts\r\na b;1;2\r\n;;\r\nb;0;1\r\na b;1;1\r\nTotal;2;4\r\n",
+    );
+    let attempts = report("User ID,Success\na b,0\na\u{a0}b,1\nb,TRUE\na b,no\n");
     for key in ["mu", "rho", "loglik", "interval", "users", "people"] {
         assert_eq!(counts[key], attempts[key], "{key}");
     }

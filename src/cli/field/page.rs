@@ -9,7 +9,7 @@ use wolfgate::{
         Report,
         report::{Bin, Comparison, Device, Estimate, MainRate, Measure, percent, percent_range},
     },
-    stats::{Counts, Population},
+    stats::{Beta, Population},
 };
 
 use crate::page::{self, Axis, IntervalRow, Plot, gallery, intervals, table};
@@ -37,10 +37,6 @@ pub fn write(path: &Path, report: &Report, files: &[PathBuf]) -> Result<()> {
     page::write(path, "Field report", &body)
 }
 
-fn fraction(counts: Counts) -> String {
-    format!("{} of {}", counts.failures, counts.attempts)
-}
-
 fn estimates<'a>(
     report: &Report,
     [what, clusters]: [&str; 2],
@@ -48,10 +44,10 @@ fn estimates<'a>(
 ) -> Markup {
     let header = [what, "Rate", &format!("{} interval", percent(report.confidence)), "Failures", clusters, "rho"];
     let row = |(name, estimate): (&str, Option<&Estimate>)| match estimate {
-        None => vec![name.into(), "not measured".into()],
+        None => [name, "not measured", "", "", "", ""].map(String::from).to_vec(),
         Some(Estimate { fit, interval, counts, users, .. }) => {
             let rho = if fit.rho.is_nan() { "unknown".into() } else { format!("{:.3}", fit.rho) };
-            vec![name.into(), percent(fit.mu), percent_range(*interval), fraction(*counts), users.to_string(), rho]
+            vec![name.into(), percent(fit.mu), percent_range(*interval), counts.to_string(), users.to_string(), rho]
         }
     };
     table(&Vec::from_iter([header.map(String::from).to_vec()].into_iter().chain(rows.map(row))))
@@ -98,17 +94,22 @@ fn density_plot(title: &str, curves: &[(String, Population)]) -> Plot {
     const POINTS: u32 = 200;
     let end =
         curves.iter().map(|(_, curve)| curve.middle(0.99).high.max(2.0 * curve.mu())).fold(1e-9, f64::max).min(1.0);
+    let step = end / f64::from(POINTS);
+    // The mean over each step stays finite where the density does not, and misses no narrow peak.
+    let point = |beta: Beta, index: u32| {
+        let below = |index: u32| beta.tails((f64::from(index) * step).min(1.0)).lower;
+        ((f64::from(index) + 0.5) * step, (below(index + 1) - below(index)) / step)
+    };
+    // A density that soars at an edge is cut off there, or it would flatten the rest.
+    let height = |beta: Beta| {
+        let shown = if beta.alpha < 1.0 || beta.beta < 1.0 { 3..POINTS - 3 } else { 0..POINTS };
+        shown.map(|index| point(beta, index).1).fold(0.0, f64::max)
+    };
+    let top = curves.iter().map(|&(_, curve)| if let Population::Varied(beta) = curve { height(beta) } else { 0.0 });
     let x = Axis::linear("Rate of failure").percent().range(0.0, end);
-    curves.iter().fold(Plot::new(title, x, Axis::linear("Density")), |plot, (name, curve)| match curve {
-        Population::Varied(beta) => {
-            // The mean over each step stays finite where the density does not, and misses no narrow peak.
-            let step = end / f64::from(POINTS);
-            let below = |index: u32| beta.tails((f64::from(index) * step).min(1.0)).lower;
-            plot.line(
-                name,
-                (0..POINTS).map(|index| ((f64::from(index) + 0.5) * step, (below(index + 1) - below(index)) / step)),
-            )
-        }
+    let y = Axis::linear("Density").range(0.0, 1.1 * top.fold(0.0, f64::max));
+    curves.iter().fold(Plot::new(title, x, y), |plot, (name, curve)| match *curve {
+        Population::Varied(beta) => plot.line(name, (0..POINTS).map(|index| point(beta, index))),
         _ => plot.mark(format!("{name}: no beta fit, mean {}", percent(curve.mu())), curve.mu()),
     })
 }
@@ -149,7 +150,7 @@ fn people(report: &Report) -> Markup {
         let advice = if person.flagged { "re-enrol" } else { "" };
         vec![
             person.subject.clone(),
-            fraction(person.counts),
+            person.counts.to_string(),
             percent(person.rate),
             percent_range(person.interval),
             advice.into(),

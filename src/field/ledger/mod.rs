@@ -12,14 +12,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::{
     device::{Device, Histogram, Period, RECENT_DAYS},
-    tally::{PersonTally, Tally, VisitTally},
+    tally::{PersonTally, Tally, VisitCounts, VisitTally},
 };
 use self::{
     roll::Roll,
     tally::{Cell, wrong_and_right},
     visits::{Owner, Visit, Waiting},
 };
-use super::{Attempt, Options, Outcome, Presenter};
+use super::{Attempt, Options, Presenter};
 use crate::{
     Error, ErrorKind, Result, fail,
     stats::{Counts, MAX_ATTEMPTS, Sample},
@@ -68,24 +68,6 @@ pub struct Person {
     /// By presenter.
     pub visits: [VisitCounts; 2],
     visit: Option<Visit>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct VisitCounts {
-    pub all: u32,
-    /// With no acceptance.
-    pub failed: u32,
-    /// With any rejection or failure to acquire.
-    pub troubled: u32,
-}
-
-impl VisitCounts {
-    /// Of one visit.
-    pub fn of(tally: &VisitTally, presenter: Presenter) -> Self {
-        let accepted = tally.count(presenter, Outcome::Accepted) > 0;
-        let troubled = tally.count(presenter, Outcome::Rejected) + tally.count(presenter, Outcome::NotAcquired) > 0;
-        Self { all: (accepted || troubled).into(), failed: (troubled && !accepted).into(), troubled: troubled.into() }
-    }
 }
 
 impl Ledger {
@@ -216,10 +198,7 @@ impl Ledger {
             }
             Owner::Person(person) => {
                 for (sum, presenter) in self.people.get_mut(person).visits.iter_mut().zip(CUSTOMERS) {
-                    let one = VisitCounts::of(&visit.tally, presenter);
-                    sum.all = sum.all.saturating_add(one.all);
-                    sum.failed = sum.failed.saturating_add(one.failed);
-                    sum.troubled = sum.troubled.saturating_add(one.troubled);
+                    sum.add(VisitCounts::of(&visit.tally, presenter));
                 }
                 for presenter in [Presenter::Unknown, Presenter::Genuine, Presenter::Impostor] {
                     self.add_round(person, presenter, visit.tally.errors(presenter));

@@ -28,6 +28,10 @@ impl<T: Default> Roll<T> {
         if let Some(&index) = indices.find(hash, |&index| entries[index as usize].0 == name) {
             return Ok(index);
         }
+        // Spreadsheets and web pages swap spaces for ones that look the same.
+        if name.contains('\u{a0}') {
+            return self.number(&name.replace('\u{a0}', " "));
+        }
         if entries.len() == *limit {
             fail!(Limit, "a report covers at most {limit} {what}");
         }

@@ -90,3 +90,41 @@ pub fn wrong_and_right(presenter: Presenter) -> (Outcome, Outcome) {
         Presenter::Genuine | Presenter::Unknown => (Outcome::Rejected, Outcome::Accepted),
     }
 }
+
+/// Numbers of visits.
+#[derive(Clone, Copy, Default)]
+pub struct VisitCounts {
+    pub all: u32,
+    /// With no acceptance.
+    pub failed: u32,
+    /// With any rejection or failure to acquire.
+    pub troubled: u32,
+    /// With any comparison.
+    pub compared: u32,
+    /// With any rejection.
+    pub rejected: u32,
+}
+
+impl VisitCounts {
+    /// Of one visit.
+    pub fn of(tally: &VisitTally, presenter: Presenter) -> Self {
+        let [accepted, rejected, not_acquired] = [Outcome::Accepted, Outcome::Rejected, Outcome::NotAcquired]
+            .map(|outcome| tally.count(presenter, outcome) > 0);
+        let troubled = rejected || not_acquired;
+        Self {
+            all: (accepted || troubled).into(),
+            failed: (troubled && !accepted).into(),
+            troubled: troubled.into(),
+            compared: (accepted || rejected).into(),
+            rejected: rejected.into(),
+        }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.all = self.all.saturating_add(more.all);
+        self.failed = self.failed.saturating_add(more.failed);
+        self.troubled = self.troubled.saturating_add(more.troubled);
+        self.compared = self.compared.saturating_add(more.compared);
+        self.rejected = self.rejected.saturating_add(more.rejected);
+    }
+}

@@ -10,7 +10,7 @@ use crate::{
         Options,
         ledger::{self, Ledger, Period, RECENT_DAYS},
     },
-    stats::{Counts, Population, Sample, p_value_of_excess},
+    stats::{Counts, FitMethod, IntervalMethod, Population, Sample, p_value_of_excess},
 };
 
 /// One device.
@@ -82,7 +82,7 @@ pub(super) fn assess(ledger: &Ledger, rejections: Measure, options: &Options) ->
                 compare(Some(days), &latest, &before);
             }
             let estimate = if measure == rejections { &mut device.rejections } else { &mut device.acquisitions };
-            *estimate = Estimate::most_likely(sample, options)?;
+            *estimate = estimate_of(sample, options)?;
         }
     }
     for device in &mut devices {
@@ -93,6 +93,15 @@ pub(super) fn assess(ledger: &Ledger, rejections: Measure, options: &Options) ->
     let rate = |device: &Device| device.rejections.as_ref().map_or(0.0, |estimate| estimate.fit.mu);
     devices.sort_by(|a, b| b.flagged.cmp(&a.flagged).then(rate(b).total_cmp(&rate(a))).then(a.device.cmp(&b.device)));
     Ok((devices, comparisons))
+}
+
+/// First tries are not kept for each device, and without them retries leave the default interval wide
+/// however many users there are. With this many, the profile interval is sound.
+fn estimate_of(sample: Sample, options: &Options) -> Result<Option<Estimate>> {
+    const MANY_FAILING: u64 = 100;
+    let has_many = options.interval == IntervalMethod::Default && sample.users_who_failed() >= MANY_FAILING;
+    let interval = if has_many { IntervalMethod::Profile } else { options.interval };
+    Estimate::new(sample, FitMethod::MaximumLikelihood, &Options { interval, ..options.clone() })
 }
 
 fn suspicion(

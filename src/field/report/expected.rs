@@ -39,12 +39,10 @@ impl Report {
     /// How well the main fit matches the data. `None` if there are no attempts.
     pub fn comparison(&self) -> Result<Option<Comparison>> {
         let Some(estimate) = self.main.as_ref().map(|main| &main.estimate) else { return Ok(None) };
-        let visits = if self.visits.total() == estimate.counts { &self.visits } else { &estimate.sample };
-        let stop_at_success =
-            visits.equal_attempts().is_none() && visits.rows().all(|(counts, _)| counts.successes() <= 1);
-        Ok(Some(match stop_at_success {
-            true => Comparison::Streaks(estimate.streaks(visits)),
-            false => Comparison::Failures(estimate.failure_bins()?),
+        let single_visits = Some(&estimate.sample).filter(|users| users.stops_at_success());
+        Ok(Some(match self.stopping_visits.as_ref().or(single_visits) {
+            Some(visits) => Comparison::Streaks(estimate.streaks(visits)),
+            None => Comparison::Failures(estimate.failure_bins()?),
         }))
     }
 }

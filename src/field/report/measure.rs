@@ -92,8 +92,29 @@ impl Measure {
         }
     }
 
+    /// `None` if there are no attempts.
+    pub(super) fn estimate(self, ledger: &Ledger, method: FitMethod, options: &Options) -> Result<Option<Estimate>> {
+        let Some(mut estimate) = Estimate::new(self.sample(ledger)?, method, options)? else { return Ok(None) };
+        if let Some(presenter) = self.customer()
+            && options.interval == IntervalMethod::Default
+            && self.stopping_visits(ledger, estimate.counts)?.is_some()
+        {
+            let first_tries = sample_of_visits(ledger, presenter, |visits| (visits.rejected, visits.compared))?;
+            estimate.interval = estimate.sample.default_interval(&first_tries, options.confidence)?;
+        }
+        Ok(Some(estimate))
+    }
+
+    /// Each visit's counts, if visits stop at a success and hold nearly all of `total`.
+    pub(super) fn stopping_visits(self, ledger: &Ledger, total: Counts) -> Result<Option<Sample>> {
+        let visits = sample_of([], &ledger.visits, |tally| self.counts(tally))?;
+        let are_whole =
+            !ledger.gaps.visits_scattered && visits.total().attempts >= total.attempts - total.attempts / 100;
+        Ok((are_whole && visits.stops_at_success()).then_some(visits))
+    }
+
     /// Each user's counts. Visits are the genuine ones if there are any, and otherwise the unchecked.
-    pub(super) fn sample(self, ledger: &Ledger) -> Result<Sample> {
+    fn sample(self, ledger: &Ledger) -> Result<Sample> {
         match self {
             Self::FailureToAcquire if !ledger.has_single_attempts => Ok(Sample::default()),
             Self::FailedVisit | Self::TroubledVisit if ledger.gaps.visits_scattered => Ok(Sample::default()),
@@ -101,12 +122,9 @@ impl Measure {
                 let is_genuine = |tally: &VisitTally| VisitCounts::of(tally, Presenter::Genuine).all > 0;
                 let presenter =
                     if ledger.visits.keys().any(is_genuine) { Presenter::Genuine } else { Presenter::Unknown };
-                let counts = |visits: VisitCounts| {
-                    let failures = if self == Self::FailedVisit { visits.failed } else { visits.troubled };
-                    Counts { failures: failures.into(), attempts: visits.all.into() }
-                };
-                let people = ledger.people.iter().map(|(_, person)| counts(person.visits[presenter as usize]));
-                sample_of(people, &ledger.named_strangers, |tally| counts(VisitCounts::of(tally, presenter)))
+                sample_of_visits(ledger, presenter, |visits| {
+                    (if self == Self::FailedVisit { visits.failed } else { visits.troubled }, visits.all)
+                })
             }
             _ => {
                 let people = ledger.people.iter().map(|(_, person)| self.counts(&person.tally));
@@ -114,6 +132,13 @@ impl Measure {
             }
         }
     }
+}
+
+/// Each user's visits, as the failures and attempts that `pick` takes from their numbers.
+fn sample_of_visits(ledger: &Ledger, presenter: Presenter, pick: impl Fn(VisitCounts) -> (u32, u32)) -> Result<Sample> {
+    let counts = |visits| Counts { failures: pick(visits).0.into(), attempts: pick(visits).1.into() };
+    let people = ledger.people.iter().map(|(_, person)| counts(person.visits[presenter as usize]));
+    sample_of(people, &ledger.named_strangers, |tally| counts(VisitCounts::of(tally, presenter)))
 }
 
 /// People's counts together with those of a histogram of visits.
@@ -172,10 +197,6 @@ impl Estimate {
             meets_rule_of_30: effective_failures >= RULE_OF_30,
             sample,
         }))
-    }
-
-    pub(super) fn most_likely(sample: Sample, options: &Options) -> Result<Option<Self>> {
-        Self::new(sample, FitMethod::MaximumLikelihood, options)
     }
 
     pub(super) fn other_interval(&self, method: IntervalMethod, options: &Options) -> Result<Interval> {

@@ -49,9 +49,9 @@ pub struct Report {
     pub device_comparisons: u64,
     /// If they were asked for.
     pub rounds: Option<Rounds>,
-    /// Each visit's counts of the main kind.
+    /// Each visit's counts of the main kind, if visits stop at a success.
     #[serde(skip)]
-    visits: Sample,
+    stopping_visits: Option<Sample>,
 }
 
 /// The rate that the report leads with.
@@ -114,7 +114,7 @@ impl Report {
         let (mut measures, mut main) = (BTreeMap::new(), None);
         for measure in Measure::ALL {
             let method = if main.is_none() { options.fit } else { FitMethod::MaximumLikelihood };
-            let estimate = Estimate::new(measure.sample(&ledger)?, method, options)?;
+            let estimate = measure.estimate(&ledger, method, options)?;
             if let (None, Some(estimate)) = (&main, &estimate) {
                 main = Some(MainRate::new(measure, estimate.clone(), options)?);
             }
@@ -127,6 +127,7 @@ impl Report {
             .filter_map(|(measure, claimed)| Some(Claim::new(measure, claimed?, measures[&measure].as_ref())))
             .collect();
         let (devices, device_comparisons) = devices::assess(&ledger, rejections, options)?;
+        let total = main.as_ref().map(|main| main.estimate.counts).unwrap_or_default();
         let mut report = Self {
             main,
             confidence: options.confidence,
@@ -139,7 +140,7 @@ impl Report {
             devices,
             device_comparisons,
             rounds: measure.presenter().map_or(Ok(None), |presenter| people::rounds(&ledger, presenter, options))?,
-            visits: measure::sample_of([], &ledger.visits, |tally| measure.counts(tally))?,
+            stopping_visits: measure.stopping_visits(&ledger, total)?,
         };
         report.verdict = verdict::sentences(&report, &ledger.gaps, options);
         Ok(report)

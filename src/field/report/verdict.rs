@@ -3,7 +3,7 @@
 use super::{Alarm, Claim, Device, Estimate, Finding, MainRate, Measure, Report};
 use crate::{
     field::{Options, ledger::Gaps},
-    stats::{Counts, FitStatus, Interval, IntervalMethod},
+    stats::{FitStatus, Interval, IntervalMethod},
 };
 
 /// How many users or devices a sentence names.
@@ -23,10 +23,6 @@ pub fn percent_range(interval: Interval) -> String {
 
 fn several(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn fraction(counts: Counts) -> String {
-    format!("{} of {}", counts.failures, counts.attempts)
 }
 
 /// Quoted, so that no name can pass for part of the verdict.
@@ -64,7 +60,7 @@ fn rate(measure: Measure, estimate: &Estimate, report: &Report) -> String {
         measure.unit(),
         percent(report.confidence),
         percent_range(estimate.interval),
-        fraction(estimate.counts),
+        estimate.counts,
         several(estimate.users, "user"),
     )
 }
@@ -126,7 +122,7 @@ fn people(report: &Report, options: &Options) -> Option<String> {
     let mut names: Vec<String> = flagged
         .iter()
         .take(NAMED)
-        .map(|person| format!("{} (failed {})", quoted(&person.subject), fraction(person.counts)))
+        .map(|person| format!("{} (failed {})", quoted(&person.subject), person.counts))
         .collect();
     names.extend((flagged.len() > NAMED).then(|| format!("and {} more", flagged.len() - NAMED)));
     let (count, names, risk) = (several(flagged.len() as u64, "user"), names.join(", "), percent(report.false_alarm));
@@ -201,7 +197,7 @@ fn rounds(report: &Report, options: &Options) -> Vec<String> {
             _ => "no beta fit".into(),
         };
         let (rate, range, rounds) = (percent(fit.mu), percent_range(*interval), several(*users, "round"));
-        format!("Rounds of {whose}: {rate} ({range}), from {} in {rounds}; {shape}.", fraction(*counts))
+        format!("Rounds of {whose}: {rate} ({range}), from {counts} in {rounds}; {shape}.")
     };
     let own = rounds.each.iter().take(MOST_LISTED).map(|own| describe(&quoted(&own.subject), &own.estimate));
     let unlisted = rounds.each.len().saturating_sub(MOST_LISTED) as u64;
