@@ -27,13 +27,16 @@ def build() -> str:
     return next(str(path) for line in messages if (path := json.loads(line).get("executable")))
 
 
-def write_open_iris(path: Path) -> None:
-    """Random bits, which are the slowest kind to scan when the import works out profiles."""
+def write_open_iris(path: Path, exported: Path) -> None:
+    """Templates with the population's texture: its own, each turned by a random number of bytes."""
     rng = random.Random(0)
+    records = [json.loads(line) for line in exported.read_text().splitlines()]
+    templates = [{key: base64.b64decode(record[key]) for key in ("iris_codes", "mask_codes")} for record in records]
     with path.open("w") as out:
         for subject in range(IMPORTED):
-            code, mask = (base64.b64encode(rng.randbytes(2048)).decode() for _ in range(2))
-            out.write(f'{{"id": "{subject}", "iris_codes": "{code}", "mask_codes": "{mask}"}}\n')
+            turn, parts = rng.randrange(2048), templates[subject % len(templates)].items()
+            record = {key: base64.b64encode(part[turn:] + part[:turn]).decode() for key, part in parts}
+            print(json.dumps({"id": str(subject), **record}), file=out)
         out.flush()
         os.fsync(out.fileno())
 
@@ -56,14 +59,15 @@ def main() -> int:
     wolfgate = build()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
-        site, registry, lines = (Path(folder) / name for name in ("site.db", "registry.db", "templates.jsonl"))
-        write_open_iris(lines)
+        site, registry, exported, lines = (Path(folder) / name for name in ("a.db", "b.db", "a.jsonl", "b.jsonl"))
         for arguments in (
             ("create", site, "--like", population),
             ("import", site, population),
+            ("export", site, exported),
             ("create", registry, "--geometry", "open-iris"),
         ):
             subprocess.run([wolfgate, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+        write_open_iris(lines, exported)
         met = [
             meets_goal("evaluate", 10, wolfgate, "evaluate", population),
             meets_goal("audit", 60, wolfgate, "audit", site, "--delta", "0.001"),

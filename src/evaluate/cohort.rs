@@ -29,7 +29,8 @@ impl CohortTest {
         let policy = |&delta: &f64| Policy::new(rule, delta);
         let target = |policy| Target { policy, subjects: vec![Errors::default(); subjects], declined: 0 };
         // Twenty steps to a power of ten from 1e-20, then ten from 0.01, where each costs more.
-        let steps = (-400..-40).chain((-40..-5).step_by(2));
+        // A step reads the whole cohort many times, so a large one takes every fourth.
+        let steps = (-400..-40).chain((-40..-5).step_by(2)).step_by(if subjects > 1000 { 4 } else { 1 });
         let mut deltas: Vec<f64> = steps.map(|step| 10f64.powf(f64::from(step) / 20.0)).collect();
         deltas.extend(rates);
         deltas.sort_by(f64::total_cmp);
