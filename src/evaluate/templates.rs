@@ -13,9 +13,8 @@ impl Population {
         if probes == 0 {
             fail!(
                 BadInput,
-                "each of the {} subjects has one template, and a genuine comparison needs two with the same id; \
-                 to take ids from files' names, give --ids folder or --ids prefix",
-                subjects.len()
+                "no id has more than one template, and a genuine comparison needs two; \
+                 to take ids from files' names, give --ids folder or --ids prefix"
             );
         }
         let ids: Vec<String> = subjects.iter().map(|subject| subject.id.clone()).collect();

@@ -1,11 +1,11 @@
 //! Tables with a template in each row, as hex or base64.
 
-use std::io::Write;
+use std::{cell::Cell, io::Write};
 
 use super::{Encoding, Entry, Format, Input, Layout, Masks, Position, Sink};
 use crate::{
     Error, ErrorKind, Result, TemplateBuf, fail,
-    table::{Row, Table, guard, plain},
+    table::{Header, Row, Table, guard, plain},
     wipe::Wiped,
 };
 
@@ -19,14 +19,16 @@ impl Format {
 }
 
 fn parse(input: Input, layout: Layout, sink: Sink<'_>) -> Result<()> {
-    let path = input.path();
-    let mut table = Table::from_reader(input, &path, "id, code, mask", |header| header.has(CODE)).map_err(|error| {
-        if error.to_string().contains("no header row") {
-            Error::new(ErrorKind::ForeignFile, error.to_string())
-        } else {
-            error
-        }
-    })?;
+    let (path, seen) = (input.path(), Cell::new(false));
+    let is_header = |header: &Header| {
+        seen.set(seen.get() || header.has(CODE));
+        header.has(CODE)
+    };
+    let mut table =
+        Table::from_reader(input, &path, "id, code, mask", is_header).map_err(|error| match error.kind() {
+            ErrorKind::BadInput if !seen.get() => Error::new(ErrorKind::ForeignFile, error.to_string()),
+            _ => error,
+        })?;
     let (id, code, mask) = (table.column(ID)?, table.require(CODE)?, table.column(MASK)?);
     let background = table.column(&["background"])?;
     let packing = layout.packing()?;

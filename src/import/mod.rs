@@ -8,6 +8,7 @@ mod input;
 mod json;
 mod layout;
 mod open_iris;
+mod record;
 mod source;
 mod spellings;
 mod text;
@@ -18,7 +19,8 @@ pub use enrol::{Import, Imported, LeftOut};
 pub use export::{Export, ExportFormat, Exported};
 pub use input::Input;
 pub use layout::{BitOrder, Layout, Masks, Packing};
-pub use source::{Capture, Entry, Format, Naming, Place, Position, Record, Sink, Source};
+pub use record::{Capture, Entry, Format, Place, Position, Record, Sink};
+pub use source::{Naming, Source};
 pub(crate) use spellings::Spellings;
 pub use text::Encoding;
 

@@ -99,6 +99,7 @@ fn a_folder_names_its_subjects_and_reports_what_it_leaves_out() {
     scratch.write("eyes/b/left_3.json", r#"{"error": {"message": "no pupil"}, "iris_template": null}"#);
     scratch.write("eyes/settings.json", r#"{"camera": 2}"#);
     scratch.write("eyes/people.csv", "name,age\nb,30\n");
+    scratch.write("eyes/b/left_4.json", "");
     scratch.write("eyes/notes.txt", "captured on Monday");
     for (naming, ids) in [
         ("file", ["a/left_1", "a/left_2", "a/right_1", "b/left_1"]),
@@ -107,7 +108,7 @@ fn a_folder_names_its_subjects_and_reports_what_it_leaves_out() {
     ] {
         scratch.run(&format!("create {naming} {SMALL}"));
         let done = scratch.json(&format!("import {naming} eyes --ids {naming}"));
-        assert_eq!([&done["templates"], &done["failed_captures"], &done["other_files"]], [4, 2, 3]);
+        assert_eq!([&done["templates"], &done["failed_captures"], &done["other_files"]], [4, 2, 4]);
         assert_eq!(done["named_after_files"], 4);
         assert!(done["failed_at"][1].as_str().unwrap().ends_with("left_3.json: line 1"));
         assert_eq!(scratch.contents(naming).into_iter().map(|row| row.0).collect::<Vec<_>>(), ids);

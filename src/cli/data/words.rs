@@ -1,5 +1,6 @@
 //! Numbers and codes, as people read them.
 
+pub use wolfgate::field::report::{percent, percent_range};
 use wolfgate::{Geometry, Order, Reason, Rule, import::LeftOut};
 
 /// The most places or files that a sentence names.
@@ -22,10 +23,6 @@ pub fn number(value: f64, digits: i32) -> String {
         }
         _ => format!("{value:.*e}", digits as usize - 1),
     }
-}
-
-pub fn percent(share: f64) -> String {
-    number(100.0 * share, 3) + "%"
 }
 
 pub fn geometry(geometry: Geometry) -> String {

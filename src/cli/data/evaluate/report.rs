@@ -1,85 +1,18 @@
-//! evaluate.
+//! An evaluation in words and tables.
 
-use std::path::PathBuf;
-
-use clap::ValueEnum;
-use maud::{Markup, Render};
 use wolfgate::{
-    Order, Result, Rule,
-    evaluate::{self, Animal, Data, Options, Outcome, Report, RuleReport},
+    Rule,
+    evaluate::{Animal, Data, Options, Outcome, Report, RuleReport},
     stats::Rate,
 };
 
-use super::{
-    document::{Block, show},
-    files::Files,
-    progress,
-    trial::{self, TrialOptions},
-    words::{self, count, number, percent},
-};
-use crate::{
-    output::Output,
-    page::{Axis, Plot},
+use super::plots::{det_plot, promise_plot};
+use crate::data::{
+    document::Block,
+    words::{self, count, number, percent, percent_range},
 };
 
-/// Compare the five rules on your own labelled templates or scores
-#[derive(clap::Args)]
-#[command(
-    after_help = "Scores are a square matrix whose diagonal is genuine, a matrix with ids above and beside it, or rows of
-probe, reference, score.
-
-Examples:
-  wolfgate evaluate templates.npz --html evaluation.html
-  wolfgate evaluate captures/ --ids folder
-  wolfgate evaluate scores.csv --rate 0.001 --threshold 40"
-)]
-pub struct Evaluate {
-    /// A file or folder of templates, a database, or a table of scores
-    data: PathBuf,
-    /// The false match rates to ask each rule for
-    #[arg(long = "rate", visible_alias = "delta", value_name = "RATE", value_delimiter = ',')]
-    #[arg(default_values_t = Options::default().rates, value_parser = words::parse_share)]
-    rates: Vec<f64>,
-    #[command(flatten)]
-    trial: TrialOptions,
-    /// Which scores are closer [default: as the labels show]
-    #[arg(long)]
-    order: Option<OrderName>,
-    /// Scores outside this range are failures [default: -1 is, or any negative distance]
-    #[arg(long, num_args = 2, value_names = ["LEAST", "MOST"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
-    score_range: Option<Vec<f64>>,
-    /// Judge the default rule as it runs on scores when it is given no profiles
-    #[arg(long)]
-    no_profiles: bool,
-    #[command(flatten)]
-    files: Files,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OrderName {
-    Higher,
-    Lower,
-}
-
-impl Evaluate {
-    pub fn run(self, output: &Output) -> Result<()> {
-        let options = Options {
-            rates: self.rates,
-            fixed: self.trial.fixed(),
-            order: self.order.map(|name| [Order::HigherIsCloser, Order::LowerIsCloser][name as usize]),
-            score_range: self.score_range.map(|ends| (ends[0], ends[1])),
-            profiles: !self.no_profiles,
-        };
-        let report = match trial::enrolled(&self.data)? {
-            Some(population) => population.evaluate(&options, &mut progress("Evaluating")),
-            None => evaluate::evaluate(self.files.source(&self.data), &options, &mut progress("Evaluating")),
-        }?;
-        let title = trial::title("Evaluation", &self.data);
-        show(output, &report, &title, &blocks(&report, &options), self.trial.html.as_deref())
-    }
-}
-
-fn blocks(report: &Report, options: &Options) -> Vec<Block> {
+pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
     let mut blocks = vec![Block::Verdict(describe_data(&report.data))];
     blocks.push(Block::Figures(vec![det_plot(report), promise_plot(report)]));
     for (index, &rate) in options.rates.iter().enumerate() {
@@ -147,8 +80,7 @@ fn describe_data(data: &Data) -> Vec<String> {
 }
 
 fn with_interval(Rate { rate, interval }: Rate) -> String {
-    let [low, high] = [interval.low, interval.high].map(|limit| number(100.0 * limit, 2));
-    format!("{} ({low} to {high})", percent(rate))
+    format!("{} ({})", percent(rate), percent_range(interval))
 }
 
 /// Whether the rule set no threshold for any probe that it could have accepted.
@@ -221,31 +153,4 @@ fn zoo(report: &Report, index: usize) -> Vec<Block> {
             Block::table(&["Rule", "FRR", "FAR", "AR", "Largest AR_w"], working().map(averages)),
         ]),
     ]
-}
-
-fn det_plot(report: &Report) -> Markup {
-    let points = || report.rules.iter().flat_map(|rule| &rule.curve.det).filter(|point| point.fmr > 0.0);
-    let least = points().map(|point| point.fmr).fold(1e-3, f64::min);
-    let (across, upright) = (Axis::log("False match rate").range(least, 0.5), Axis::log("False non-match rate"));
-    let plot = Plot::new("DET curves", across.percent(), upright.percent());
-    let add = |plot: Plot, rule: &RuleReport| {
-        let shown = rule.curve.det.iter().filter(|point| point.fmr <= 0.5);
-        plot.line(words::rule(rule.rule), shown.map(|point| (point.fmr, point.fnmr)))
-    };
-    report.rules.iter().fold(plot, add).note("Lower is better. A rate of zero cannot be drawn.").render()
-}
-
-fn promise_plot(report: &Report) -> Markup {
-    let (across, upright) = (Axis::log("False match rate asked for"), Axis::log("False match rate measured"));
-    let plot = Plot::new("Asked for and measured", across.percent(), upright.percent());
-    let in_order = |rule: &RuleReport, measured: fn(&Outcome) -> f64| {
-        let mut points: Vec<_> = rule.outcomes.iter().map(|outcome| (outcome.rate, measured(outcome))).collect();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        points
-    };
-    let add = |plot: Plot, rule: &RuleReport| {
-        plot.line(words::rule(rule.rule), in_order(rule, |outcome| outcome.measures.far.rate))
-    };
-    let plot = report.rules.iter().fold(plot, add).line("As asked", in_order(&report.rules[0], |outcome| outcome.rate));
-    plot.note("A rule above \"as asked\" lets in more impostors than it was asked to.").render()
 }
