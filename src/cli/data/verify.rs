@@ -54,8 +54,12 @@ impl PolicyOptions {
 }
 
 pub fn describe_bounds(Bounds { guaranteed, modelled }: Bounds) -> String {
-    let share = |bound: f64| if bound < 1.0 { words::percent(bound) } else { "no bound".into() };
-    format!("Share of subjects that one input can open: {} guaranteed, {} modelled", share(guaranteed), share(modelled))
+    let bounds = match (guaranteed < 1.0, modelled < 1.0) {
+        (true, _) => format!("{} guaranteed, {} modelled", words::percent(guaranteed), words::percent(modelled)),
+        (false, true) => format!("{} modelled, with no guarantee", words::percent(modelled)),
+        (false, false) => "no bound".into(),
+    };
+    format!("Share of subjects that one input can open: {bounds}")
 }
 
 /// A line for each figure that the decision has.

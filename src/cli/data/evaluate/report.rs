@@ -27,8 +27,9 @@ pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
         None => "A legacy threshold is tuned on one half of the subjects and tested on the other.",
     };
     blocks.push(Block::Paragraph(format!(
-        "{tuning} In brackets are 95% intervals, which count subjects and not pairs. \"With hindsight\" is the false \
-         non-match rate at the loosest setting whose false matches on this data stay within the rate."
+        "{tuning} In brackets are 95% intervals, which count subjects and not pairs. The ratio is false matches over \
+         the rate asked for. \"With hindsight\" is the false non-match rate at the loosest setting whose false \
+         matches on this data stay within that rate."
     )));
 
     blocks.push(Block::Heading("Equal error rate".into()));
