@@ -148,7 +148,8 @@ impl Matrix {
             let (path, height) = (path.display(), rows.len());
             fail!(
                 BadInput,
-                "{path}: {height} rows of up to {width} scores do not show which are genuine; write the columns {SHAPES}"
+                "{path}: {height} rows of up to {width} scores do not show which are genuine; \
+                 write the columns {SHAPES}"
             );
         }
 

@@ -101,7 +101,8 @@ fn damage_is_found_and_the_rest_is_rescued() {
 #[test]
 fn every_command_has_an_example() {
     let scratch = Scratch::new();
-    let names = "create import export info enrol remove verify threshold identify duplicates evaluate audit check backup salvage";
+    let names = "create import export info enrol remove verify threshold identify duplicates \
+        evaluate audit check backup salvage";
     for name in names.split(' ') {
         assert!(scratch.run(&format!("{name} --help")).contains(&format!("\n  wolfgate {name} ")), "{name}");
     }

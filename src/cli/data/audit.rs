@@ -31,7 +31,8 @@ pub struct Audit {
     /// A database, which is not changed, or a file or folder of templates
     database: PathBuf,
     /// Delta, and the false match rate to tune the legacy thresholds to
-    #[arg(long, visible_alias = "rate", default_value_t = audit::Audit::default().rate, value_parser = words::parse_share)]
+    #[arg(long, visible_alias = "rate")]
+    #[arg(default_value_t = audit::Audit::default().rate, value_parser = words::parse_share)]
     delta: f64,
     #[command(flatten)]
     trial: TrialOptions,

@@ -71,14 +71,13 @@ impl Import {
 
 /// Write every template to a new file
 #[derive(clap::Args)]
-#[command(
-    after_help = "Masks are written with 1 for a valid bit, and the most significant bit first, unless you say otherwise.
+#[command(after_help = "Masks are written with 1 for a valid bit, and the most significant bit first,
+unless you say otherwise.
 
 Examples:
   wolfgate export site.db templates.jsonl
   wolfgate export site.db legacy.csv --format csv-base64 --mask noise
-  wolfgate export site.db records.bin --id-bytes 16"
-)]
+  wolfgate export site.db records.bin --id-bytes 16")]
 pub struct Export {
     database: PathBuf,
     /// The new file, which only you will be able to read

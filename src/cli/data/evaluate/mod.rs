@@ -23,15 +23,13 @@ use crate::output::Output;
 
 /// Compare the five rules on your own labelled templates or scores
 #[derive(clap::Args)]
-#[command(
-    after_help = "Scores are a square matrix whose diagonal is genuine, a matrix with ids above and beside it, or rows of
-probe, reference, score.
+#[command(after_help = "Scores are a square matrix whose diagonal is genuine, a matrix with ids above and beside it,
+or rows of probe, reference, score.
 
 Examples:
   wolfgate evaluate templates.npz --html evaluation.html
   wolfgate evaluate captures/ --ids folder
-  wolfgate evaluate scores.csv --rate 0.001 --threshold 40"
-)]
+  wolfgate evaluate scores.csv --rate 0.001 --threshold 40")]
 pub struct Evaluate {
     /// A file or folder of templates, a database, or a table of scores
     data: PathBuf,
@@ -45,7 +43,8 @@ pub struct Evaluate {
     #[arg(long)]
     order: Option<OrderName>,
     /// Scores outside this range are failures [default: -1 is, or any negative distance]
-    #[arg(long, num_args = 2, value_names = ["LEAST", "MOST"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 2, value_names = ["LEAST", "MOST"])]
+    #[arg(allow_negative_numbers = true, action = clap::ArgAction::Set)]
     score_range: Option<Vec<f64>>,
     /// Judge the default rule as it runs on scores when it is given no profiles
     #[arg(long)]

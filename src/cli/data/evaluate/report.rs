@@ -147,8 +147,8 @@ fn zoo(report: &Report, index: usize) -> Vec<Block> {
             Block::Paragraph("The next three of each:".into()),
             Block::table(&titles, runners_up),
             Block::Paragraph(
-                "AR is the chance that a subject who claims to be anyone at random is accepted, and AR_w is that chance \
-                 for one subject. WAP, the best chance of any input, is at least the largest AR_w."
+                "AR is the chance that a subject who claims to be anyone at random is accepted, and AR_w is that \
+                 chance for one subject. WAP, the best chance of any input, is at least the largest AR_w."
                     .into(),
             ),
             Block::table(&["Rule", "FRR", "FAR", "AR", "Largest AR_w"], working().map(averages)),
