@@ -1,6 +1,6 @@
 """Times the fit against SciPy, and the command on large logs. All data are made up.
 
-Needs NumPy and SciPy, on Linux. Run `cargo bench --bench field` first: it writes the logs.
+Needs NumPy and SciPy, on Linux. Run `cargo bench --bench field` first: it builds the programs and writes the logs.
 """
 
 import ctypes
@@ -12,6 +12,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+# Threads only slow SciPy down on arrays this small.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,7 +93,9 @@ def compare_fits(library: ctypes.CDLL, fewest: int, most: int) -> None:
     )
     ours = median_ms(lambda: fit_with_wolfgate(library, failures, attempts))
     theirs = median_ms(lambda: fit_with_scipy(failures, attempts))
-    print(f"fit, {fewest} to {most} attempts: {ours:.3f} ms, SciPy {theirs:.3f} ms, ratio {ours / theirs:.2f} (CPU time)")
+    print(
+        f"fit, {fewest} to {most} attempts: {ours:.3f} ms, SciPy {theirs:.3f} ms, ratio {ours / theirs:.2f} (CPU time)"
+    )
 
 
 def time_command(label: str, *arguments: str | Path) -> None:
@@ -104,8 +109,7 @@ def time_command(label: str, *arguments: str | Path) -> None:
 
 
 def main() -> None:
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=PROJECT, check=True)
-    library = ctypes.CDLL(str(TARGET / "release/libwolfgate.so"))
+    library = ctypes.CDLL(str(TARGET / "release/deps/libwolfgate.so"))
     compare_fits(library, 10, 10)
     compare_fits(library, 1, 50)
     for attempts in (1_000_000, 10_000_000):

@@ -86,25 +86,23 @@ impl Sample {
         const FEW: u64 = 64;
         let mut few: Vec<u64> = Vec::new();
         let mut sample = Self::default();
-        let mut attempts = 0u64;
         for (index, (counts, users)) in rows.into_iter().enumerate() {
-            counts.check().map_err(|error| error.at(format_args!("index {index}")))?;
-            attempts = attempts.saturating_add(counts.attempts.saturating_mul(users));
-            if attempts > MAX_ATTEMPTS {
-                fail!(Limit, "more than {MAX_ATTEMPTS} attempts in all");
-            }
-            if (1..FEW).contains(&counts.attempts) {
+            if counts.failures <= counts.attempts && counts.attempts < FEW {
                 let slot = (counts.attempts * FEW + counts.failures) as usize;
                 if slot >= few.len() {
                     few.resize(slot + 1, 0);
                 }
-                few[slot] += users;
+                few[slot] = few[slot].saturating_add(users);
             } else {
-                sample.insert(counts, users);
+                sample.insert(counts.check().map_err(move |error| error.at(format!("index {index}")))?, users);
             }
         }
         for (slot, users) in (0..).zip(few) {
             sample.insert(Counts { failures: slot % FEW, attempts: slot / FEW }, users);
+        }
+        let attempts = sample.rows().map(|(counts, users)| counts.attempts.saturating_mul(users));
+        if attempts.fold(0, u64::saturating_add) > MAX_ATTEMPTS {
+            fail!(Limit, "more than {MAX_ATTEMPTS} attempts in all");
         }
         Ok(sample)
     }
@@ -144,7 +142,8 @@ impl Sample {
     /// Adds users whose counts are known to be valid.
     pub(crate) fn insert(&mut self, counts: Counts, users: u64) {
         if counts.attempts > 0 && users > 0 {
-            *self.0.entry(counts).or_default() += users;
+            let held = self.0.entry(counts).or_default();
+            *held = held.saturating_add(users);
         }
     }
 

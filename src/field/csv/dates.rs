@@ -41,6 +41,8 @@ pub fn parse_time(text: &str, order: Option<DateOrder>) -> Result<i64> {
 pub struct Calendar {
     order: Option<DateOrder>,
     numbers: Option<Numbering>,
+    /// The last date and its midnight, since most rows repeat it.
+    last: (String, i64),
 }
 
 /// What a date that is one number means.
@@ -53,7 +55,7 @@ enum Numbering {
 
 impl Calendar {
     pub fn new(order: Option<DateOrder>) -> Self {
-        Self { order, numbers: None }
+        Self { order, numbers: None, last: (String::new(), 0) }
     }
 
     pub fn knows_order(&self) -> bool {
@@ -62,11 +64,14 @@ impl Calendar {
 
     pub fn read(&mut self, cell: &str) -> Result<i64, Problem> {
         let (date, clock) = split_at_clock(cell);
-        let marks = date.bytes().filter(|byte| !byte.is_ascii_digit());
-        if clock.is_empty() && marks.clone().count() <= 1 && marks.clone().all(|mark| b".,".contains(&mark)) {
+        let is_number = |text: &str| text.trim_matches(|letter: char| letter.is_ascii_digit()).len() <= 1;
+        if clock.is_empty() && is_number(date) {
             return self.numbered(date).ok_or(Problem::Unreadable);
         }
-        let midnight = if date.is_empty() { 0 } else { self.date(date)? };
+        if !date.is_empty() && date != self.last.0 {
+            self.last = (date.to_owned(), self.date(date)?);
+        }
+        let midnight = if date.is_empty() { 0 } else { self.last.1 };
         Ok(midnight + if clock.is_empty() { 0 } else { seconds_of_clock(clock).ok_or(Problem::Unreadable)? })
     }
 
@@ -145,7 +150,8 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = &rest[rest.bytes().position(|byte| byte.is_ascii_alphanumeric())?..];
-        let is_alike = if rest.as_bytes()[0].is_ascii_digit() { u8::is_ascii_digit } else { u8::is_ascii_alphabetic };
+        let is_number = rest.as_bytes()[0].is_ascii_digit();
+        let is_alike = |byte: &u8| byte.is_ascii_alphanumeric() && byte.is_ascii_digit() == is_number;
         let part;
         (part, rest) = rest.split_at(rest.bytes().take_while(is_alike).count());
         Some(part)
@@ -160,6 +166,13 @@ fn split_at_clock(cell: &str) -> (&str, &str) {
 
 /// Seconds after midnight UTC, from such as `9:30`, `9:30:05.2 pm` or `09:30:05+03:00`.
 fn seconds_of_clock(text: &str) -> Option<i64> {
+    // What loggers write needs no search for its parts.
+    if let &[h, hh, b':', m, mm, b':', s, ss] | &[h, hh, b':', m, mm, b':', s, ss, b'Z'] = text.as_bytes() {
+        let pair = |tens: u8, units: u8, most: u32| {
+            Some(char::from(tens).to_digit(10)? * 10 + char::from(units).to_digit(10)?).filter(|&number| number <= most)
+        };
+        return Some((pair(h, hh, 24)? * 3600 + pair(m, mm, 59)? * 60 + pair(s, ss, 60)?).into());
+    }
     let (clock, offset) = text.split_at(text.bytes().position(|byte| b"+-".contains(&byte)).unwrap_or(text.len()));
     let (mut numbers, mut count) = ([0; 3], 0);
     for part in parts(clock) {

@@ -21,12 +21,13 @@ use self::{
 };
 use super::{Attempt, Options, Presenter};
 use crate::{
-    Error, ErrorKind, Result, fail,
+    Result, fail,
     stats::{Counts, MAX_ATTEMPTS, Sample},
 };
 
 pub const DAY: i64 = 86_400;
 
+const BATCH: usize = 64;
 const MAX_USERS: usize = 100_000_000;
 const MAX_DEVICES: usize = 100_000;
 
@@ -48,9 +49,29 @@ pub struct Ledger {
     /// Whether any file held single attempts, and so could tell of failures to acquire.
     pub has_single_attempts: bool,
     period: Option<Range<i64>>,
+    batch: Batch,
     waiting: Waiting,
     file: u64,
     attempts: u64,
+}
+
+/// Attempts wait here so that their subjects can be fetched from memory together.
+#[derive(Default)]
+struct Batch {
+    subjects: String,
+    /// Each with the place of its subject.
+    entries: Vec<(Range<usize>, Entry)>,
+}
+
+/// An attempt, with numbers for its names.
+struct Entry {
+    device: u32,
+    /// Whether it says where or when it happened.
+    is_placed: bool,
+    /// A hash of the visit's name.
+    visit: Option<u64>,
+    time: Option<i64>,
+    cell: Cell,
 }
 
 /// What the files did not say.
@@ -84,6 +105,7 @@ impl Ledger {
             gaps: Gaps::default(),
             has_single_attempts: false,
             period: since.or(until).map(|_| since.unwrap_or(i64::MIN)..until.unwrap_or(i64::MAX)),
+            batch: Batch::default(),
             waiting: Waiting::default(),
             file: 0,
             attempts: 0,
@@ -99,25 +121,10 @@ impl Ledger {
             return Ok(());
         }
         self.has_single_attempts = true;
-        let cell = Cell::new(attempt.presenter, attempt.outcome);
-        let device = self.devices.number(attempt.device)?;
-        let owner = if attempt.subject.is_empty() {
-            self.gaps.without_subject += 1;
-            Owner::Stranger(device)
-        } else {
-            Owner::Person(self.credit(attempt, device, cell, 1)?)
-        };
-        // With no time to tell them apart, two files' first visits are not the same visit.
-        let label = xxh3_64_with_seed(attempt.visit.as_bytes(), if attempt.time.is_none() { self.file } else { 0 });
-        let mut visit = Visit { label, time: attempt.time, tally: VisitTally::default() };
-        if !attempt.visit.is_empty() {
-            self.continue_visit(owner, visit).tally.add(cell, 1).ok_or_else(too_many)?;
-        } else if let Owner::Stranger(device) = owner {
-            self.gaps.without_subject_or_visit += 1;
-            visit.tally.add(cell, 1).ok_or_else(too_many)?;
-            self.add_stranger(device, &visit);
-        }
-        Ok(())
+        let (entry, start) = (self.entry(attempt)?, self.batch.subjects.len());
+        self.batch.subjects += attempt.subject;
+        self.batch.entries.push((start..self.batch.subjects.len(), entry));
+        if self.batch.entries.len() == BATCH { self.post_batch() } else { Ok(()) }
     }
 
     /// Adds one round of a subject's attempts. The outcome in `like` is not used.
@@ -125,16 +132,17 @@ impl Ledger {
         if !self.admits(like, counts.check()?.attempts)? {
             return Ok(());
         }
-        let device = self.devices.number(like.device)?;
         let (wrong, right) = wrong_and_right(like.presenter);
-        self.credit(like, device, Cell::new(like.presenter, wrong), counts.failures)?;
-        let person = self.credit(like, device, Cell::new(like.presenter, right), counts.successes())?;
+        let [wrong, right] = [wrong, right].map(|outcome| self.entry(&Attempt { outcome, ..*like }));
+        self.credit(like.subject, &wrong?, counts.failures)?;
+        let person = self.credit(like.subject, &right?, counts.successes())?;
         self.add_round(person, like.presenter, counts);
         Ok(())
     }
 
-    /// Closes the visits that are still open.
-    pub fn finish(&mut self) {
+    /// Completes the sums, closing the visits that are still open.
+    pub fn finish(&mut self) -> Result<()> {
+        self.post_batch()?;
         let owners = (0..self.people.len()).map(Owner::Person).chain((0..self.devices.len()).map(Owner::Stranger));
         for owner in owners {
             if let Some(visit) = self.current_visit(owner).take() {
@@ -143,6 +151,7 @@ impl Ledger {
         }
         self.waiting.drain().for_each(|(owner, visit)| self.close(owner, &visit));
         self.gaps.visits_scattered = self.waiting.were_scattered();
+        (0..self.devices.len()).try_for_each(|device| self.devices.get_mut(device).settle())
     }
 
     fn admits(&mut self, attempt: &Attempt, count: u64) -> Result<bool> {
@@ -157,14 +166,57 @@ impl Ledger {
         }
     }
 
+    fn entry(&mut self, attempt: &Attempt) -> Result<Entry> {
+        // With no time to tell them apart, two files' first visits are not the same visit.
+        let seed = if attempt.time.is_none() { self.file } else { 0 };
+        Ok(Entry {
+            device: self.devices.number(attempt.device)?,
+            is_placed: !attempt.device.is_empty() || attempt.time.is_some(),
+            visit: (!attempt.visit.is_empty()).then(|| xxh3_64_with_seed(attempt.visit.as_bytes(), seed)),
+            time: attempt.time,
+            cell: Cell::new(attempt.presenter, attempt.outcome),
+        })
+    }
+
+    fn post_batch(&mut self) -> Result<()> {
+        let mut batch = std::mem::take(&mut self.batch);
+        self.people.warm(batch.entries.iter().map(|(place, _)| &batch.subjects[place.clone()]), |person| {
+            let visit = person.visit.as_ref().map_or(0, |visit| visit.label ^ visit.tally.enrolment().attempts);
+            visit ^ person.tally.errors(Presenter::Genuine).attempts ^ u64::from(person.visits[1].all)
+        });
+        for (place, entry) in batch.entries.drain(..) {
+            self.post(&batch.subjects[place], &entry)?;
+        }
+        batch.subjects.clear();
+        self.batch = batch;
+        Ok(())
+    }
+
+    fn post(&mut self, subject: &str, entry: &Entry) -> Result<()> {
+        let owner = if subject.is_empty() {
+            self.gaps.without_subject += 1;
+            Owner::Stranger(entry.device)
+        } else {
+            Owner::Person(self.credit(subject, entry, 1)?)
+        };
+        let mut visit = Visit { label: entry.visit.unwrap_or(0), time: entry.time, tally: VisitTally::default() };
+        if entry.visit.is_some() {
+            self.continue_visit(owner, visit).tally.add(entry.cell, 1)?;
+        } else if subject.is_empty() {
+            self.gaps.without_subject_or_visit += 1;
+            visit.tally.add(entry.cell, 1)?;
+            self.add_stranger(entry.device, &visit);
+        }
+        Ok(())
+    }
+
     /// Counts attempts for their subject, whose number it gives.
-    fn credit(&mut self, attempt: &Attempt, device: u32, cell: Cell, count: u64) -> Result<u32> {
-        let person = self.people.number(attempt.subject)?;
-        self.people.get_mut(person).tally.add(cell, count).ok_or_else(too_many)?;
-        if !attempt.device.is_empty() || attempt.time.is_some() {
-            for period in self.devices.get_mut(device).periods(attempt.time.map(|time| time.div_euclid(DAY))) {
-                period.people.try_reserve(1)?;
-                period.people.entry(person).or_default().add(cell, count).ok_or_else(too_many)?;
+    fn credit(&mut self, subject: &str, entry: &Entry, count: u64) -> Result<u32> {
+        let person = self.people.number(subject)?;
+        self.people.get_mut(person).tally.add(entry.cell, count)?;
+        if entry.is_placed {
+            for period in self.devices.get_mut(entry.device).periods(entry.time.map(|time| time.div_euclid(DAY))) {
+                period.add(person, entry.cell, count)?;
             }
         }
         Ok(person)
@@ -182,9 +234,7 @@ impl Ledger {
         let ended = self.current_visit(owner).take_if(|current| !current.is_continued_by(&visit));
         if let Some(ended) = ended {
             visit = self.waiting.resume(owner, visit);
-            if let Some(ended) = self.waiting.keep(owner, ended) {
-                self.close(owner, &ended);
-            }
+            self.waiting.keep(owner, ended).for_each(|(owner, visit)| self.close(owner, &visit));
         }
         self.current_visit(owner).get_or_insert(visit)
     }
@@ -219,8 +269,4 @@ impl Ledger {
             rounds.entry(person).or_default()[presenter as usize].insert(counts, 1);
         }
     }
-}
-
-fn too_many() -> Error {
-    Error::new(ErrorKind::Limit, format!("a report covers at most {} attempts by one user at one device", u32::MAX))
 }

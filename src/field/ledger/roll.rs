@@ -1,6 +1,6 @@
 //! Values found by name, and numbered in the order of first sight.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, hint::black_box};
 
 use compact_str::CompactString;
 use foldhash::fast::RandomState;
@@ -40,6 +40,15 @@ impl<T: Default> Roll<T> {
         entries.push((name.into(), T::default()));
         indices.insert_unique(hash, index, |&index| hasher.hash_one(entries[index as usize].0.as_str()));
         Ok(index)
+    }
+
+    /// Brings these names' values into the cache, by reading them with `touch`. In short loops like these
+    /// the processor waits for many at once, where one lookup after another would wait for each.
+    pub fn warm<'a>(&self, names: impl Iterator<Item = &'a str>, touch: impl Fn(&T) -> u64) {
+        let hashes: Vec<u64> = names.map(|name| self.hasher.hash_one(name)).collect();
+        let likely: Vec<u32> = hashes.iter().filter_map(|&hash| self.indices.find(hash, |_| true).copied()).collect();
+        let entries = likely.iter().map(|&index| &self.entries[index as usize]);
+        black_box(entries.fold(0, |sum, (name, value)| sum ^ name.len() as u64 ^ touch(value)));
     }
 
     pub fn get_mut(&mut self, number: u32) -> &mut T {

@@ -3,20 +3,19 @@
 use std::hash::{Hash, Hasher};
 
 use crate::{
+    Result, fail,
     field::{Outcome, Presenter},
     stats::Counts,
 };
 
 /// One of the counts in a tally.
 #[derive(Clone, Copy)]
-pub struct Cell(usize);
+pub struct Cell(u8);
 
 impl Cell {
     pub fn new(presenter: Presenter, outcome: Outcome) -> Self {
         Self(match outcome {
-            Outcome::Accepted | Outcome::Rejected | Outcome::NotAcquired => {
-                presenter as usize * 3 + outcome as usize - 1
-            }
+            Outcome::Accepted | Outcome::Rejected | Outcome::NotAcquired => presenter as u8 * 3 + outcome as u8 - 1,
             Outcome::Enrolled => 9,
             Outcome::NotEnrolled => 10,
         })
@@ -46,17 +45,15 @@ impl Hash for VisitTally {
 }
 
 impl<T: Copy + Into<u64> + TryFrom<u64>, const CELLS: usize> Tally<T, CELLS> {
-    /// `None` if the count would not fit.
-    #[must_use]
-    pub fn add(&mut self, cell: Cell, attempts: u64) -> Option<()> {
-        if let Some(count) = self.0.get_mut(cell.0) {
-            *count = ((*count).into() + attempts).try_into().ok()?;
+    pub fn add(&mut self, cell: Cell, attempts: u64) -> Result<()> {
+        if let Some(count) = self.0.get_mut(usize::from(cell.0)) {
+            *count = narrow((*count).into() + attempts)?;
         }
-        Some(())
+        Ok(())
     }
 
     pub fn count(&self, presenter: Presenter, outcome: Outcome) -> u64 {
-        self.0.get(Cell::new(presenter, outcome).0).map_or(0, |&count| count.into())
+        self.0.get(usize::from(Cell::new(presenter, outcome).0)).map_or(0, |&count| count.into())
     }
 
     /// The wrong decisions among a presenter's comparisons.
@@ -80,6 +77,13 @@ impl<T: Copy + Into<u64> + TryFrom<u64>, const CELLS: usize> Tally<T, CELLS> {
         let happened = |outcome| self.count(Presenter::Unknown, outcome) > 0;
         let (worked, failed) = (happened(Outcome::Enrolled), happened(Outcome::NotEnrolled));
         Counts { failures: u64::from(failed && !worked), attempts: u64::from(failed || worked) }
+    }
+}
+
+pub fn narrow<T: TryFrom<u64>>(count: u64) -> Result<T> {
+    match count.try_into() {
+        Ok(count) => Ok(count),
+        Err(_) => fail!(Limit, "a report covers at most {} attempts by one user at one device", u32::MAX),
     }
 }
 

@@ -48,29 +48,31 @@ type Key = (Owner, u64, Option<i64>);
 
 impl Waiting {
     /// Files with up to this many visits can be in any order.
-    pub const MOST: usize = 1 << 16;
+    const MOST: usize = 1 << 16;
 
     /// What is already known of a visit that seems to be starting.
     pub fn resume(&mut self, owner: Owner, visit: Visit) -> Visit {
         let key = (owner, visit.label, visit.day());
-        if let Some(earlier) = self.visits.remove(&key) {
-            return earlier;
+        if !self.is_full {
+            return self.visits.remove(&key).unwrap_or(visit);
         }
         self.came_back += usize::from(Self::is_watched(owner, &visit) && self.watched.contains(&key));
         visit
     }
 
-    /// Keeps a visit if there is room, and otherwise gives it back to be closed.
-    pub fn keep(&mut self, owner: Owner, visit: Visit) -> Option<Visit> {
-        let key = (owner, visit.label, visit.day());
-        self.is_full |= self.visits.len() >= Self::MOST;
-        if !self.is_full {
-            return self.visits.insert(key, visit);
+    /// Keeps a visit while there is room. From then on, it gives all visits back to be closed.
+    pub fn keep(&mut self, owner: Owner, visit: Visit) -> impl Iterator<Item = (Owner, Visit)> + use<> {
+        if !self.is_full && self.visits.len() < Self::MOST {
+            self.visits.insert((owner, visit.label, visit.day()), visit);
+            return Vec::new().into_iter().chain(None);
         }
-        if Self::is_watched(owner, &visit) && self.watched.len() < Self::MOST {
-            self.watched.insert(key);
+        let earlier = if std::mem::replace(&mut self.is_full, true) { Vec::new() } else { self.drain().collect() };
+        for (owner, visit) in earlier.iter().chain([&(owner, visit)]) {
+            if Self::is_watched(*owner, visit) && self.watched.len() < Self::MOST {
+                self.watched.insert((*owner, visit.label, visit.day()));
+            }
         }
-        Some(visit)
+        earlier.into_iter().chain(Some((owner, visit)))
     }
 
     fn is_watched(owner: Owner, visit: &Visit) -> bool {

@@ -110,7 +110,7 @@ pub enum Finding {
 
 impl Report {
     pub(super) fn new(mut ledger: Ledger, options: &Options) -> Result<Self> {
-        ledger.finish();
+        ledger.finish()?;
         let (mut measures, mut main) = (BTreeMap::new(), None);
         for measure in Measure::ALL {
             let method = if main.is_none() { options.fit } else { FitMethod::MaximumLikelihood };
