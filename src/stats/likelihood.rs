@@ -11,6 +11,9 @@ use super::{
 /// Up to this many attempts, users share one term for each attempt. Beyond, each count has a closed form.
 const SHORT: u64 = 2048;
 
+/// A closed form costs about this many shared terms, so a sample with many different counts shares more.
+const TERMS_A_ROW: u64 = 16;
+
 /// The ln theta at which rho rounds to 1.
 const WIDEST: f64 = 37.0;
 
@@ -44,9 +47,10 @@ pub struct Peak {
 impl Likelihood {
     pub fn new(sample: &Sample) -> Self {
         let (mut short, mut long, mut constant) = (Vec::new(), Vec::new(), 0.0);
+        let longest_shared = SHORT.max(TERMS_A_ROW * sample.rows().count() as u64);
         for (counts, users) in sample.rows() {
             let [k, m, users] = [counts.failures, counts.successes(), users].map(|count| count as f64);
-            if counts.attempts > SHORT {
+            if counts.attempts > longest_shared {
                 long.push([k, m, users]);
                 continue;
             }
