@@ -66,6 +66,51 @@
 // Takes a template with under 5% of its bits valid.
 #define WOLFGATE_ENROLL_ALLOW_LITTLE_DATA 16
 
+// JSON or JSON Lines with the keys `iris_codes` and `mask_codes`, as open-iris and iris-mpc write them.
+#define WOLFGATE_FORMAT_OPEN_IRIS 1
+
+// A table with the columns `id`, `code` and `mask`. It is written in hex, and read in hex or base64.
+#define WOLFGATE_FORMAT_CSV 2
+
+// The same, but written in base64.
+#define WOLFGATE_FORMAT_CSV_BASE64 3
+
+// Records of one length: `id_bytes` of id, the code, then the mask.
+#define WOLFGATE_FORMAT_BINARY 4
+
+// A 1 in a mask marks a valid bit.
+#define WOLFGATE_MASKS_VALID 1
+
+// A 1 in a mask marks noise.
+#define WOLFGATE_MASKS_NOISE 2
+
+// The file has no masks.
+#define WOLFGATE_MASKS_ABSENT 3
+
+// The first bit of a byte is its most significant.
+#define WOLFGATE_BIT_ORDER_MSB 1
+
+// The first bit of a byte is its least significant.
+#define WOLFGATE_BIT_ORDER_LSB 2
+
+// A record with no id, in `007/left_2.json`, belongs to `007/left_2`.
+#define WOLFGATE_IDS_FILE 0
+
+// It belongs to `007`.
+#define WOLFGATE_IDS_FOLDER 1
+
+// It belongs to `007/left`.
+#define WOLFGATE_IDS_PREFIX 2
+
+// Every subject of the import serves in cohorts, and cannot be claimed.
+#define WOLFGATE_IMPORT_BACKGROUND 1
+
+// A subject who is enrolled already gains the templates.
+#define WOLFGATE_IMPORT_ADD 2
+
+// Judge the default rule over scores as it runs when it is given no profiles.
+#define WOLFGATE_TRIAL_NO_PROFILES 1
+
 // Why a call failed.
 typedef enum wolfgate_error {
     // A required pointer is NULL.
@@ -375,6 +420,71 @@ typedef struct wolfgate_salvage {
     uint64_t lost;
 } wolfgate_salvage;
 #define WOLFGATE_SALVAGE_INIT WOLFGATE_SIZED(wolfgate_salvage)
+
+// What you state about a file. A field left at zero comes from the format; where the format does not
+// define it either, the call fails with BAD_ARGUMENT and names it. Nothing is guessed. A NULL layout
+// states nothing. docs/formats.md describes the formats.
+typedef struct wolfgate_layout {
+    uint32_t size;
+    // A WOLFGATE_FORMAT_* value. Zero goes by each file's name: .json, .jsonl, .ndjson, .csv, .tsv or .bin.
+    uint32_t format;
+    // A WOLFGATE_MASKS_* value.
+    uint32_t masks;
+    // A WOLFGATE_BIT_ORDER_* value.
+    uint32_t bit_order;
+    // A WOLFGATE_IDS_* value.
+    uint32_t ids;
+    // The bytes of NUL-padded id that start each binary record.
+    uint32_t id_bytes;
+    // With a database, NULL is the database's.
+    const struct wolfgate_geometry *geometry;
+    // For an export in open-iris's format: this label on each record, or NULL for none.
+    const char *iris_code_version;
+} wolfgate_layout;
+#define WOLFGATE_LAYOUT_INIT WOLFGATE_SIZED(wolfgate_layout)
+
+// What an import did.
+typedef struct wolfgate_imported {
+    uint32_t size;
+    // Always 0: run wolfgate_db_find_duplicates afterwards.
+    uint32_t checked_for_duplicates;
+    // New subjects and new templates.
+    uint64_t subjects;
+    uint64_t templates;
+    // Captures that failed or have under 5% of their bits valid. They were not enrolled.
+    uint64_t failed_captures;
+    // Files in the folder that are not about templates.
+    uint64_t other_files;
+} wolfgate_imported;
+#define WOLFGATE_IMPORTED_INIT WOLFGATE_SIZED(wolfgate_imported)
+
+// The settings of an evaluation or an audit. Zero or NULL is the default for each, and NULL in place
+// of the struct is all the defaults. docs/evaluation.md gives the method and the reports' keys.
+typedef struct wolfgate_trial {
+    uint32_t size;
+    // WOLFGATE_TRIAL_* values.
+    uint32_t flags;
+    // The false match rates to ask each rule for: up to 16, or one in an audit. The defaults are
+    // 0.01, 0.001 and 0.0001, and in an audit 0.0001.
+    const double *rates;
+    size_t rate_count;
+    // Your own fixed threshold, as a raw distance or a score. By default one is tuned.
+    const double *threshold;
+    // The least and the greatest score that is not a failure, as in wolfgate_policy_set_score_range.
+    const double *score_range;
+    // A WOLFGATE_ORDER_* value. By default the labels show it.
+    uint32_t order;
+    // The least bits that the fixed rule needs valid in both templates. The default is a tenth of them.
+    uint32_t floor;
+    // An audit's steps of hill climbing against each rule. The default is 500.
+    uint32_t steps;
+    // The same seed gives an audit the same wolves.
+    uint32_t seed;
+    // Told how each stage is going.
+    wolfgate_progress progress;
+    void *context;
+} wolfgate_trial;
+#define WOLFGATE_TRIAL_INIT WOLFGATE_SIZED(wolfgate_trial)
 
 // The call worked. A denial is a call that worked.
 #define WOLFGATE_OK 0
@@ -759,6 +869,79 @@ WOLFGATE_CHECK
 wolfgate_status wolfgate_db_salvage(const char *damaged_path,
                                     const char *new_path,
                                     struct wolfgate_salvage *salvage);
+
+// Enrols every template of a file or folder in one transaction, or on any failure none. Records with
+// one id make one subject. The duplicate check is skipped. `progress` may be NULL; it counts bytes,
+// and must not use `db`. Unless `details` is NULL it receives JSON that names what was left out.
+//
+// Fails with BAD_INPUT or WRONG_LENGTH (the message names the file and line), FOREIGN_FILE,
+// FILE_NOT_FOUND, SUBJECT_EXISTS, TOO_LITTLE_DATA (no capture is usable), BAD_GEOMETRY, NOT_UTF8,
+// LIMIT, CANCELLED, READ_ONLY or DISK_FULL.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_db_import(struct wolfgate_db *db,
+                                   const char *path,
+                                   const struct wolfgate_layout *layout,
+                                   uint32_t flags,
+                                   wolfgate_progress progress,
+                                   void *context,
+                                   struct wolfgate_imported *imported,
+                                   struct wolfgate_text **details);
+
+// Writes every template as of one moment to a new file that only its owner can read. The format is
+// open-iris's, and the polarity and bit order are wolfgate's own, unless `layout` states others.
+// `progress` may be NULL; it counts templates, and must not use `db`.
+//
+// Fails with FILE_EXISTS (it never overwrites), FILE_NOT_FOUND (no such folder), NOT_UTF8, CANCELLED
+// or DISK_FULL, and with BAD_ARGUMENT where the layout would lose a mask, cut an id short or make a
+// background subject claimable.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_db_export(const struct wolfgate_db *db,
+                                   const char *path,
+                                   const struct wolfgate_layout *layout,
+                                   wolfgate_progress progress,
+                                   void *context);
+
+// Reads a file of one template, such as a probe, into two buffers of `capacity` bytes each, in
+// wolfgate's own polarity and bit order. A template with no mask is given one of all ones.
+//
+// Fails as wolfgate_db_import does, and with BUFFER_TOO_SMALL.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_template_read(const char *path,
+                                       const struct wolfgate_layout *layout,
+                                       const struct wolfgate_geometry *geometry,
+                                       uint8_t *code,
+                                       uint8_t *mask,
+                                       size_t capacity);
+
+// Compares the rules on a file or folder of labelled templates, or on a table of another matcher's
+// labelled scores. `report` receives JSON.
+//
+// Fails as wolfgate_db_import does, and with BAD_INPUT where there are no genuine or no impostor pairs.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_evaluate(const char *path,
+                                  const struct wolfgate_layout *layout,
+                                  const struct wolfgate_trial *trial,
+                                  struct wolfgate_text **report);
+
+// The same for `subjects` * `subjects` scores in memory, row by row. A row is a probe, the diagonal is
+// genuine, and NaN is a missing score.
+//
+// Fails with BAD_INPUT, LIMIT (past 50 million scores) or CANCELLED.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_evaluate_matrix(const double *scores,
+                                         size_t subjects,
+                                         const struct wolfgate_trial *trial,
+                                         struct wolfgate_text **report);
+
+// Builds wolves from some of a database's subjects, and tries them on the others under each rule. It
+// works on a copy, takes seconds, and changes nothing. `report` receives JSON. The callback must not
+// use `db`.
+//
+// Fails with BAD_INPUT (under 62 subjects), BAD_POLICY, LIMIT or CANCELLED.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_db_audit(const struct wolfgate_db *db,
+                                  const struct wolfgate_trial *trial,
+                                  struct wolfgate_text **report);
 
 #ifdef __cplusplus
 }  // extern "C"

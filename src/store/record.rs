@@ -14,7 +14,7 @@ const GRAIN: usize = 64;
 /// The magic and the checksum, which covers all that follows them.
 const SEAL: usize = 16;
 /// The seal and eight little-endian words.
-pub const HEADER: usize = SEAL + 32;
+const HEADER: usize = SEAL + 32;
 
 /// A record that has passed its checksum.
 pub struct Record {

@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use super::{
     FORMAT, Record,
-    record::{HEADER, Header, MAGIC},
+    record::{Header, MAGIC},
 };
 use crate::{Result, sqlite, wipe::Wiped};
 
@@ -65,6 +65,5 @@ fn local_length(length: usize) -> usize {
     let (payload, most, least) = (row_header + length, usable - 35, (usable - 12) * 32 / 255 - 23);
     let spilled = least + payload.saturating_sub(least) % (usable - 4);
     let local = [payload, spilled].into_iter().find(|&local| local <= most).unwrap_or(least);
-    debug_assert!(local >= row_header + HEADER);
     local - row_header
 }
