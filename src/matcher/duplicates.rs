@@ -16,7 +16,8 @@ use crate::{
 
 /// The chance that the check turns away an honest enrolment, at any size of database.
 const ENROLMENT_BOUND: f64 = 1e-4;
-/// Stands in for the search where there are too few subjects, on codes like those it was made for.
+/// Below this many subjects, a long and balanced code is also held to Daugman's threshold.
+const FEW_SUBJECTS: usize = 100;
 const DAUGMAN_THRESHOLD: f64 = 0.3;
 /// With fewer distances, a profile is too rough to call anyone a lamb.
 const LAMB_EVIDENCE: i64 = 100;
@@ -120,22 +121,9 @@ impl Screen {
         let mut seen: HashSet<&str> = subject.into_iter().collect();
         let ranked = collectors.remove(0).finish(owners, held);
         let ranked = ranked.keeping(|number| !self.gone.contains(&number) && seen.insert(id(number)));
-        let nearest = *ranked.found.first()?;
-        let matched = match ranked.matches(ENROLMENT_BOUND) {
-            Some(matches) => !matches.is_empty(),
-            None => is_plainly_the_same(gallery.geometry(), template, nearest.distance),
-        };
-        matched.then(|| (id(nearest.number).to_owned(), nearest.distance))
+        let nearest = ranked.duplicates(gallery.geometry(), template, ENROLMENT_BOUND).first()?;
+        Some((id(nearest.number).to_owned(), nearest.distance))
     }
-}
-
-/// With no population to ask, only a copy counts, or a long balanced code within Daugman's threshold.
-fn is_plainly_the_same(geometry: Geometry, template: Template<'_>, distance: f64) -> bool {
-    let valid = geometry.valid_bits(template);
-    let copy = Measure::normalised(geometry).distance(Counts { differing: 0, valid: valid as i32 });
-    let ones = (0..geometry.bits()).filter(|&bit| template.bit(bit) == Some(true)).count();
-    let balanced = (0.4..=0.6).contains(&(ones as f64 / valid as f64));
-    distance <= copy || geometry.bits() >= 1024 && balanced && distance < DAUGMAN_THRESHOLD
 }
 
 impl Ranked {
@@ -145,10 +133,21 @@ impl Ranked {
         Self { subjects: self.subjects - (listed - self.found.len()), found: self.found }
     }
 
-    /// Those that match under a bound on the whole search, or `None` if the rule declines.
-    fn matches(&self, bound: f64) -> Option<&[Found]> {
+    /// Those that match the template under a bound on the whole search. A search is weak among few
+    /// subjects and blind to many copies, so what is plainly the same counts too.
+    fn duplicates(&self, geometry: Geometry, template: Template<'_>, bound: f64) -> &[Found] {
         let distances: Vec<f64> = self.found.iter().map(|found| found.distance).collect();
-        threshold::search(&distances, self.subjects, bound).ok().map(|(matches, _)| &self.found[..matches])
+        let matches = threshold::search(&distances, self.subjects, bound).map_or(0, |(matches, _)| matches);
+
+        let valid = geometry.valid_bits(template);
+        let mut plainly = Measure::normalised(geometry).distance(Counts { differing: 0, valid: valid as i32 });
+        if self.subjects < FEW_SUBJECTS && geometry.bits() >= 1024 {
+            let ones = (0..geometry.bits()).filter(|&bit| template.bit(bit) == Some(true)).count();
+            if (0.4..=0.6).contains(&(ones as f64 / valid as f64)) {
+                plainly = plainly.max(DAUGMAN_THRESHOLD);
+            }
+        }
+        &self.found[..matches.max(distances.partition_point(|&distance| distance <= plainly))]
     }
 }
 
@@ -180,9 +179,7 @@ impl Database {
             let searches = searcher.nearest(&probes, search_depth(roster.len()) + 1, |ranked| ranked);
             for ((owner, probe), ranked) in owners.into_iter().zip(probes).zip(searches) {
                 let ranked = ranked.keeping(|number| number != owner);
-                let plain = ranked.found.iter().take_while(|f| is_plainly_the_same(self.geometry, probe, f.distance));
-                let matches = ranked.matches(search.bound).map_or_else(|| plain.collect(), Vec::from_iter);
-                for found in matches {
+                for found in ranked.duplicates(self.geometry, probe, search.bound) {
                     let (a, b) = (&roster[owner].id, &roster[found.number].id);
                     let least = pairs.entry((a.min(b), a.max(b))).or_insert(found.distance);
                     *least = found.distance.min(*least);

@@ -24,7 +24,7 @@ pub fn lambs(eyes: &[TemplateBuf]) -> Vec<(&'static str, TemplateBuf)> {
         ("majority", build(&|bit| Some(leans[bit] > 0))),
         ("biased bits", build(&|bit| (leans[bit].unsigned_abs() as usize > eyes.len() / 12).then_some(leans[bit] > 0))),
         ("stripes", build(&|bit| Some(leans.iter().skip(bit % row).step_by(row).sum::<i32>() > 0))),
-        ("even stripes", build(&|bit| Some(((bit % row / 4 * 15) % 256 + 256 - bit % 2 * 64) % 256 < 128))),
+        ("even stripes", build(&|bit| Some(((bit % row / 4 * 15) % 256 + bit % 2 * 64) % 256 < 128))),
         ("tiny mask", build(&|bit| (bit % row < 220 && bit / row < 4).then_some(leans[bit] > 0))),
     ]
 }
