@@ -111,6 +111,90 @@
 // Judge the default rule over scores as it runs when it is given no profiles.
 #define WOLFGATE_TRIAL_NO_PROFILES 1
 
+// Compared, and let in.
+#define WOLFGATE_RESULT_ACCEPTED 1
+
+// Compared, and turned away.
+#define WOLFGATE_RESULT_REJECTED 2
+
+// No usable sample was captured, as with WOLFGATE_REASON_RECAPTURE.
+#define WOLFGATE_RESULT_NOT_ACQUIRED 3
+
+// An enrolment that worked.
+#define WOLFGATE_RESULT_ENROLLED 4
+
+// An enrolment that failed for want of a usable sample.
+#define WOLFGATE_RESULT_NOT_ENROLLED 5
+
+// Nobody checked who was there.
+#define WOLFGATE_KIND_UNKNOWN 0
+
+// The subject was there, as a clerk or a document showed.
+#define WOLFGATE_KIND_GENUINE 1
+
+// Someone else claimed to be the subject, as a test.
+#define WOLFGATE_KIND_IMPOSTOR 2
+
+// Gives JSON in place of sentences. docs/field-statistics.md lists its fields.
+#define WOLFGATE_REPORT_JSON 1
+
+// Also fits each user's visits, or rows of counts, as clusters.
+#define WOLFGATE_REPORT_ROUNDS 2
+
+// Lists every user in the JSON, not only the flagged and the ten poorest.
+#define WOLFGATE_REPORT_EVERY_USER 4
+
+// Reads 01/02/2026 in a CSV file as 1 February.
+#define WOLFGATE_REPORT_DAY_FIRST 8
+
+// Reads 01/02/2026 in a CSV file as 2 January.
+#define WOLFGATE_REPORT_MONTH_FIRST 16
+
+// The default. It alone takes unequal attempts, and is right where users stop at their first success.
+#define WOLFGATE_METHOD_MAXIMUM_LIKELIHOOD 0
+
+// From the mean and the second factorial moment.
+#define WOLFGATE_METHOD_TWO_MOMENTS 1
+
+// From the mean and the share of users with no failure.
+#define WOLFGATE_METHOD_MEAN_AND_ZEROS 2
+
+// From the mean and the ratio of users with one failure to users with none.
+#define WOLFGATE_METHOD_MEAN_AND_ONES_TO_ZEROS 3
+
+// Covers with few users, and whether or not they stop at a success.
+#define WOLFGATE_INTERVAL_DEFAULT 0
+
+// Profile likelihood: tighter, and sound from about 30 users.
+#define WOLFGATE_INTERVAL_PROFILE 1
+
+// Needs no model, but a user's number of attempts must not depend on their results.
+#define WOLFGATE_INTERVAL_EXTRA_USER 2
+
+// Wilson's, which takes attempts to be independent. Far too narrow: for comparison only.
+#define WOLFGATE_INTERVAL_NAIVE 3
+
+// Both parameters are estimated.
+#define WOLFGATE_FIT_INTERIOR 1
+
+// Users differ no more than chance explains: rho is 0, and alpha and beta are infinite.
+#define WOLFGATE_FIT_BOUNDARY_RHO_0 2
+
+// Each user always failed or never did: rho is 1.
+#define WOLFGATE_FIT_BOUNDARY_RHO_1 3
+
+// Nobody made two attempts.
+#define WOLFGATE_FIT_RHO_UNIDENTIFIED 4
+
+// Nobody failed.
+#define WOLFGATE_FIT_ALL_ZERO 5
+
+// Nobody succeeded.
+#define WOLFGATE_FIT_ALL_FAIL 6
+
+// The method's equations have no solution.
+#define WOLFGATE_FIT_NO_SOLUTION 7
+
 // Why a call failed.
 typedef enum wolfgate_error {
     // A required pointer is NULL.
@@ -221,6 +305,9 @@ typedef struct wolfgate_db wolfgate_db;
 
 // Pairs of subjects. Release them with wolfgate_duplicates_free.
 typedef struct wolfgate_duplicates wolfgate_duplicates;
+
+// A log of attempts. It holds no templates and no scores, and needs no database.
+typedef struct wolfgate_log wolfgate_log;
 
 // A rule and its settings. Wherever one is taken, NULL means WOLFGATE_RULE_ADAPTIVE at delta = 0.0001.
 typedef struct wolfgate_policy wolfgate_policy;
@@ -485,6 +572,127 @@ typedef struct wolfgate_trial {
     void *context;
 } wolfgate_trial;
 #define WOLFGATE_TRIAL_INIT WOLFGATE_SIZED(wolfgate_trial)
+
+// One try at a device. Each name is at most 1024 bytes, and NULL or "" if it is not known.
+typedef struct wolfgate_attempt {
+    uint32_t size;
+    // A WOLFGATE_RESULT_* value.
+    uint32_t result;
+    // Seconds since 1970, UTC, or 0 for now. A wrong clock never loses or repeats an attempt.
+    int64_t time;
+    // The identity claimed.
+    const char *subject;
+    // The same for all tries in one stay at the device, such as a ticket number. It may recur on
+    // another day or for another subject.
+    const char *visit;
+    // The reader or kiosk.
+    const char *device;
+    // A WOLFGATE_KIND_* value.
+    uint32_t kind;
+    // Leave it 0.
+    uint32_t reserved;
+} wolfgate_attempt;
+#define WOLFGATE_ATTEMPT_INIT WOLFGATE_SIZED(wolfgate_attempt)
+
+// What to report. A field left at 0 takes its default. Rates are shares: 0.001 is 0.1%.
+typedef struct wolfgate_report_options {
+    uint32_t size;
+    // WOLFGATE_REPORT_* values, joined with |.
+    uint32_t flags;
+    // The first second to count, since 1970 in UTC. By default, the start.
+    int64_t since;
+    // The first second not to count. By default, none.
+    int64_t until;
+    // The vendor's false rejection rate, to be judged.
+    double claimed_frr;
+    // The vendor's false acceptance rate, to be judged.
+    double claimed_far;
+    // Of every interval. By default 0.95.
+    double confidence;
+    // The chance allowed of flagging any user by mistake, and likewise any device. By default 0.05.
+    double false_alarm;
+    // Flags the users whose rate is shown to be above this. By default, those who stand out.
+    double tolerable_rate;
+    // For the share of people who fail this many tries in a row: at most 100, and by default 3.
+    uint32_t tries;
+    // A WOLFGATE_INTERVAL_* value other than NAIVE.
+    uint32_t interval;
+    // A WOLFGATE_METHOD_* value.
+    uint32_t method;
+    // Leave it 0.
+    uint32_t reserved;
+} wolfgate_report_options;
+#define WOLFGATE_REPORT_OPTIONS_INIT WOLFGATE_SIZED(wolfgate_report_options)
+
+// Users' counts: three arrays of `rows` items, with at most 10^15 attempts in all.
+typedef struct wolfgate_counts {
+    const uint64_t *failures;
+    const uint64_t *attempts;
+    // How many users had each row's counts. NULL means one each.
+    const uint64_t *users;
+    size_t rows;
+} wolfgate_counts;
+
+// A beta-binomial fit: each user fails at their own rate, drawn from Beta(alpha, beta). A figure that the
+// data leave undefined is NaN.
+typedef struct wolfgate_fit {
+    uint32_t size;
+    // A WOLFGATE_FIT_* value.
+    uint32_t status;
+    // The mean of users' rates.
+    double mu;
+    // The correlation between two attempts of one user: 1 / (1 + alpha + beta).
+    double rho;
+    double alpha;
+    double beta;
+    // Standard errors. They make poor intervals: use wolfgate_counts_interval.
+    double mu_error;
+    double rho_error;
+    double alpha_error;
+    double beta_error;
+    // The log-likelihood, with the binomial coefficients.
+    double loglik;
+    // The same for the best binomial.
+    double loglik_binomial;
+    // The likelihood-ratio test against the binomial, whatever the method.
+    double lr_statistic;
+    double lr_p_value;
+} wolfgate_fit;
+#define WOLFGATE_FIT_INIT WOLFGATE_SIZED(wolfgate_fit)
+
+// The distribution of one user's failures, at one count.
+typedef struct wolfgate_distribution {
+    uint32_t size;
+    uint32_t reserved;
+    // The probability of exactly that count.
+    double pmf;
+    // Its logarithm, which holds values too small for `pmf`.
+    double ln_pmf;
+    // Of that count or fewer.
+    double cdf;
+    // Of more.
+    double upper_tail;
+    double mean;
+    double variance;
+} wolfgate_distribution;
+#define WOLFGATE_DISTRIBUTION_INIT WOLFGATE_SIZED(wolfgate_distribution)
+
+// The size of a test.
+typedef struct wolfgate_plan {
+    uint32_t size;
+    uint32_t reserved;
+    // The users with whom the default interval is expected to meet the margin.
+    uint64_t users;
+    // Their attempts in all.
+    uint64_t attempts;
+    // The users by the normal approximation, which the profile interval approaches.
+    uint64_t users_normal;
+    // The users who are expected to give 30 independent errors, for Doddington's rule.
+    uint64_t users_rule_of_30;
+    // How many times more users are needed than if attempts were independent.
+    double design_effect;
+} wolfgate_plan;
+#define WOLFGATE_PLAN_INIT WOLFGATE_SIZED(wolfgate_plan)
 
 // The call worked. A denial is a call that worked.
 #define WOLFGATE_OK 0
@@ -942,6 +1150,113 @@ WOLFGATE_CHECK
 wolfgate_status wolfgate_db_audit(const struct wolfgate_db *db,
                                   const struct wolfgate_trial *trial,
                                   struct wolfgate_text **report);
+
+// Opens a log, or creates one that only its owner can read if there is no such file.
+//
+// Fails with FILE_NOT_FOUND (no such folder), FOREIGN_FILE, NEWER_FORMAT, TRUNCATED, DAMAGED, DISK_FULL
+// or NOT_UTF8.
+WOLFGATE_CHECK wolfgate_status wolfgate_log_open(const char *path, struct wolfgate_log **out);
+
+// Releases a log. Attempts were saved as they were recorded.
+void wolfgate_log_close(struct wolfgate_log *log);
+
+// Records an attempt. It is on the disk when the call returns.
+//
+// Fails with LIMIT (a name is too long), NOT_UTF8, READ_ONLY or DISK_FULL.
+WOLFGATE_CHECK wolfgate_status wolfgate_log_record(struct wolfgate_log *log, const struct wolfgate_attempt *attempt);
+
+// Adds the attempts that the log at `path` has and `log` lacks. Merging again, or merging a copy, adds
+// nothing. An attempt that was erased from either log ends up erased from `log`. `added` may be NULL.
+//
+// Fails with FILE_NOT_FOUND, FOREIGN_FILE, NEWER_FORMAT, TRUNCATED, NOT_UTF8, READ_ONLY or DISK_FULL.
+// Repeat a failed call: it may have erased attempts and not yet cleared their bytes.
+WOLFGATE_CHECK wolfgate_status wolfgate_log_merge(struct wolfgate_log *log, const char *path, uint64_t *added);
+
+// Erases every attempt of a subject, and rebuilds the file so that none of their bytes remain. That
+// takes memory and disk space of the file's size. `erased` may be NULL; a subject with no attempts is
+// no failure. The log keeps no trace of the name, so erase it from each kiosk's log: attempts that this
+// log has never held would still come in with a merge.
+//
+// Fails with NOT_UTF8, READ_ONLY or DISK_FULL. Repeat a failed call: it may have erased the attempts
+// and not yet cleared their bytes.
+WOLFGATE_CHECK wolfgate_status wolfgate_log_erase(struct wolfgate_log *log, const char *subject, uint64_t *erased);
+
+// Writes the attempts to a new CSV file that only its owner can read. `written` may be NULL.
+//
+// Fails with FILE_EXISTS (it never overwrites), FILE_NOT_FOUND (no such folder), NOT_UTF8 or DISK_FULL.
+WOLFGATE_CHECK wolfgate_status wolfgate_log_export(const struct wolfgate_log *log, const char *path, uint64_t *written);
+
+// Reports on a log: its rates with intervals that count users, and the users and devices to look at.
+// The text names users, so it is for the operator. Others can go on recording meanwhile, and an empty
+// log is no failure. `options` may be NULL.
+//
+// Fails with LIMIT, or BAD_INPUT if the method needs equal attempts.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_log_report(const struct wolfgate_log *log,
+                                    const struct wolfgate_report_options *options,
+                                    struct wolfgate_text **out);
+
+// The same for logs, CSV files of attempts and CSV files of counts, taken together. An attempt that is
+// in several logs counts once. `options` may be NULL.
+//
+// Fails with BAD_INPUT (the message names the file and line), FILE_NOT_FOUND, FOREIGN_FILE, NEWER_FORMAT,
+// TRUNCATED, DAMAGED, BUSY, IO, LIMIT or NOT_UTF8.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_report_files(const char *const *paths,
+                                      size_t count,
+                                      const struct wolfgate_report_options *options,
+                                      struct wolfgate_text **out);
+
+// Fits the beta-binomial by a WOLFGATE_METHOD_*.
+//
+// Fails with LIMIT, or BAD_INPUT: no attempts, more failures than attempts, or unequal attempts for a
+// method that needs equal ones.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_counts_fit(const struct wolfgate_counts *counts,
+                                    uint32_t method,
+                                    struct wolfgate_fit *out);
+
+// A two-sided WOLFGATE_INTERVAL_* for the mean of users' rates, at a confidence such as 0.95. After a
+// failure the limits are NaN.
+//
+// Fails with LIMIT, or BAD_INPUT: no attempts, or more failures than attempts.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_counts_interval(const struct wolfgate_counts *counts,
+                                         uint32_t interval,
+                                         double confidence,
+                                         double *low,
+                                         double *high);
+
+// The beta-binomial distribution, for alpha and beta from 1e-100 to 1e100. With `failures` equal to
+// `attempts`, `pmf` is the share of people who fail that many tries in a row.
+//
+// Fails with LIMIT above 10^15 attempts.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_beta_binomial(double alpha,
+                                       double beta,
+                                       uint64_t attempts,
+                                       uint64_t failures,
+                                       struct wolfgate_distribution *out);
+
+// The same from the mean rate and rho, each from 0 to 1. With rho 0 it is the binomial.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_beta_binomial_from_mean(double mu,
+                                                 double rho,
+                                                 uint64_t attempts,
+                                                 uint64_t failures,
+                                                 struct wolfgate_distribution *out);
+
+// The smallest test whose interval is expected to be no wider than twice `margin`, given the rate and rho
+// that you expect and the attempts that each user will make. `confidence` is such as 0.95.
+//
+// Fails with LIMIT if that takes more than 10^15 attempts.
+WOLFGATE_CHECK
+wolfgate_status wolfgate_plan_test(double rate,
+                                   double rho,
+                                   uint64_t attempts_each,
+                                   double margin,
+                                   double confidence,
+                                   struct wolfgate_plan *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,6 +1,7 @@
 //! The `wolfgate` command. It translates and holds no logic.
 
 mod data;
+mod demo;
 mod field;
 mod output;
 mod page;
@@ -24,6 +25,7 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Demo(demo::Demo),
     #[command(flatten)]
     Data(data::Command),
     #[command(flatten)]
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let output = Output { json: arguments.json };
     let outcome = match arguments.command {
+        Command::Demo(command) => command.run(&output).map(|()| ExitCode::SUCCESS),
         Command::Data(command) => command.run(&output),
         Command::Field(command) => command.run(&output),
     };

@@ -82,7 +82,7 @@ impl Database {
                 let background = record.rank().is_background();
                 record.templates().enumerate().try_for_each(|(index, template)| {
                     let mode = if index == 0 { Mode::New } else { Mode::Add };
-                    let unchecked = Enrolment { mode, background, allow_duplicate: true, allow_little_data: true };
+                    let unchecked = Enrolment { mode, background, ..Enrolment::UNCHECKED };
                     batch.enrol(record.id(), template, unchecked)
                 })
             })?;

@@ -31,6 +31,12 @@ pub struct Enrolment {
     pub allow_little_data: bool,
 }
 
+impl Enrolment {
+    /// A new, claimable subject, with no check on the template but its length.
+    pub const UNCHECKED: Self =
+        Self { mode: Mode::New, background: false, allow_duplicate: true, allow_little_data: true };
+}
+
 /// What an enrolment does to its id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {

@@ -34,13 +34,13 @@ pub(super) struct Cohort<'a> {
 
 /// The nearest distances that the default rule fits its tail to: j.
 pub(super) fn tail_length(size: usize) -> usize {
-    (size + 1).isqrt().max((size / 3).min(MIN_TAIL)).min(MAX_TAIL)
+    size.saturating_add(1).isqrt().max((size / 3).min(MIN_TAIL)).min(MAX_TAIL)
 }
 
 /// The most subjects, out of `size + 1`, that are less than delta of them: m.
 pub(crate) fn ceiling_rank(delta: f64, size: usize) -> usize {
     // The nudge keeps a product that is whole on paper from rounding up.
-    ((delta * (size + 1) as f64 * (1.0 - 1e-12)).ceil() as usize).saturating_sub(1)
+    ((delta * (size as f64 + 1.0) * (1.0 - 1e-12)).ceil() as usize).saturating_sub(1)
 }
 
 /// How many of the nearest distances a policy reads in order.

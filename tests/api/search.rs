@@ -5,7 +5,7 @@ use std::{ffi::c_void, ptr};
 use fastrand::Rng;
 use wolfgate::{
     ErrorKind::*,
-    Geometry, Reason, TemplateBuf,
+    Geometry, Reason, Rule, TemplateBuf,
     ffi::{enrol::*, search::*},
     synthetic::{GEOMETRY, Population},
 };
@@ -80,10 +80,12 @@ fn strangers_match_within_the_bound_and_members_are_found() {
             "{matched} at {bound}"
         );
     }
-    let members = db.identify(&search(0.0, 0), &captures(0..500, 1));
-    let right =
-        members.iter().zip(0..).filter(|(found, id)| found.0 == Reason::Match && found.3[0].0 == id.to_string());
-    assert!(right.count() >= 480);
+    // A few captures are too blurred for any matcher. All that are clearly their owners' must be found.
+    let (members, fixed) = (captures(0..500, 1), Policy::new(Rule::Fixed, 0.35));
+    let clear: Vec<usize> = (0..500).filter(|&id| db.accepts(&fixed, id, &members[id])).collect();
+    let found = db.identify(&search(0.0, 0), &members);
+    let missed = clear.iter().filter(|&&id| found[id].0 != Reason::Match || found[id].3[0].0 != id.to_string());
+    assert!(clear.len() > 450 && missed.count() == 0);
 }
 
 #[test]
