@@ -17,12 +17,14 @@ from common import (
     Bits,
     Bytes,
     Database,
+    Decision,
     Geometry,
     RowMajor,
     duration,
     enroll,
     eyes,
     harness,
+    library,
     nearest,
     noise,
     pack,
@@ -36,6 +38,13 @@ from common import (
 )
 
 PROBES = 20
+
+
+def yardsticks() -> ct.CDLL:
+    with tempfile.TemporaryDirectory() as folder:
+        source, built = Path(__file__).with_name("yardsticks.c"), f"{folder}/yardsticks.so"
+        subprocess.run(["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", built], check=True)
+        return ct.CDLL(built)
 
 
 def report(work: str, against: str, ours: float, theirs: float) -> None:
@@ -104,10 +113,7 @@ def memory() -> None:
     codes, masks = (pack(bits[:PROBES]) for bits in eyes())
     probes = templates(codes, masks)
     searches = [searcher(database, probes[i : i + 1]) for i in range(PROBES)]
-    with tempfile.TemporaryDirectory() as folder:
-        source, built = Path(__file__).with_name("read.c"), f"{folder}/read.so"
-        subprocess.run(["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", built], check=True)
-        read = ct.CDLL(built).read_all
+    read = yardsticks().read_all
     times = race(in_turn(lambda i: searches[i]()), lambda: read(rows.ctypes, ct.c_size_t(rows.size)), seconds=8)
     report("Search: 250,000 templates, 31 shifts", "one read of the memory", *times)
 
@@ -133,16 +139,40 @@ def plain() -> None:
         database.close()
 
 
-def small() -> None:
+def few(name: str, count: int, rule: object) -> None:
+    """Both sides are called with their arguments made ready, so that Python's share is small and alike."""
     codes, masks = (bits[: PROBES + 50] for bits in eyes())
     database = enroll(Database(geometry=OPEN_IRIS), pack(codes[PROBES:]), pack(masks[PROBES:]))
-    probes = [template(codes[i], masks[i]) for i in range(PROBES)]
-    for name, count, rule in (("one pair", 1, policy(harness.FIXED, 0.3)), ("a gallery of 50", 50, None)):
-        yardstick = RowMajor(codes[PROBES:][:count], masks[PROBES:][:count], 15)
-        require_equal(database.verify(0, probes[0], rule).distance, yardstick.distances(codes[0], masks[0])[not rule][0])
-        ours = in_turn(lambda i, rule=rule: database.verify(0, probes[i], rule))  # type: ignore[misc]
-        theirs = in_turn(lambda i, it=yardstick: it.counts(it.turn(codes[i], masks[i])))  # type: ignore[misc]
-        report(f"Verify: {name}", "row-major AVX2, turning included", *race(ours, theirs))
+    yardstick, turn = RowMajor(codes[PROBES:][:count], masks[PROBES:][:count], 15), yardsticks().turn
+    probes, rows = [template(codes[i], masks[i]) for i in range(PROBES)], RowMajor.pack(codes, masks)
+    require_equal(database.verify(0, probes[0], rule).distance, yardstick.distances(codes[0], masks[0])[not rule][0])
+
+    turned, counts = yardstick.turn(codes[1], masks[1]), np.empty((2, count, 31), np.int32)
+    gallery, into, differing, valid, *starts = (
+        ct.c_void_p(array.ctypes.data) for array in (yardstick.gallery, turned, *counts, *rows)
+    )
+    turn(starts[0], into)
+    require_equal(turned, yardstick.turn(codes[0], masks[0]))
+    sizes, decision = [*map(ct.c_size_t, (count, 31, 64))], ct.pointer(Decision(ct.sizeof(Decision)))
+    verify, pointers = library().wolfgate_verify, [*map(ct.pointer, probes)]
+
+    def theirs(probe: int) -> None:
+        turn(starts[probe], into)
+        yardstick.kernel(gallery, sizes[0], into, sizes[1], sizes[2], differing, valid)
+
+    ours = in_turn(lambda probe: verify(database.handle, rule, b"0", pointers[probe], decision))
+    report(f"Verify: {name}", "row-major AVX2, turning included", *race(ours, in_turn(theirs)))
 
 
-SECTIONS = (iris, shapes, memory, plain, small)
+def small() -> None:
+    few("one pair", 1, policy(harness.FIXED, 0.3))
+    few("a gallery of 50", 50, None)
+
+
+def open_iris() -> None:
+    script = Path(__file__).with_name("open_iris_pair.py")
+    output = subprocess.run(["target/open-iris/bin/python", script], check=True, stdout=subprocess.PIPE).stdout
+    report("Verify: one pair", "open-iris", *map(float, output.split()))
+
+
+SECTIONS = (iris, shapes, memory, plain, small, open_iris)

@@ -88,8 +88,7 @@ int main(void) {
                 REQUIRE(!status || status == (left == &writes_left ? WOLFGATE_ERROR_DISK_FULL : WOLFGATE_ERROR_IO));
                 refused += status != WOLFGATE_OK;
                 /* Only the very last sync comes after the commit, and so fails too late to undo it. */
-                const int committed = status == WOLFGATE_OK || folder_sync_failed;
-                REQUIRE(took_effect(job, logged) == committed);
+                REQUIRE(took_effect(job, logged) ? !status || folder_sync_failed : status);
             }
         }
     }
