@@ -222,6 +222,15 @@ pub unsafe extern "C" fn wolfgate_shard_merge(
 /// to cancel. It must not throw or longjmp.
 pub type wolfgate_progress = Option<unsafe extern "C" fn(context: *mut c_void, done: u64, total: u64) -> i32>;
 
+/// The callback, as the library takes one. It must be valid for `context` while the result lives.
+pub(super) unsafe fn read_progress(progress: wolfgate_progress, context: *mut c_void) -> impl FnMut(u64, u64) -> ControlFlow<()> {
+    // SAFETY: the caller's word, passed on.
+    move |done, total| match progress.map_or(0, |progress| unsafe { progress(context, done, total) }) {
+        0 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    }
+}
+
 /// Two subjects that match each other.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -257,11 +266,7 @@ pub unsafe extern "C" fn wolfgate_db_find_duplicates(
     // SAFETY: the pointers and the callback are valid, as the header requires.
     call(|| unsafe {
         let out = output(out, ptr::null_mut(), "out")?;
-        let report = |done, total| match progress.map_or(0, |progress| progress(context, done as u64, total as u64)) {
-            0 => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
-        };
-        let pairs = read_db(db)?.find_duplicates(&read_search(search)?, report)?.into_iter().map(|pair| {
+        let pairs = read_db(db)?.find_duplicates(&read_search(search)?, read_progress(progress, context))?.into_iter().map(|pair| {
             let ids = [c_string(&pair.first), c_string(&pair.second)];
             (wolfgate_duplicate { first: ids[0].as_ptr(), second: ids[1].as_ptr(), distance: pair.distance }, ids)
         });

@@ -14,10 +14,14 @@ use super::{
 };
 use crate::{Geometry, Result, Template, TemplateBuf, kernel::Measure, threshold::Moments};
 
-/// The panel's size. It knows a spread within 5%, or within 3% where the sample is small enough for
-/// that to be quick.
+/// The panel's size. It knows a spread within 3% to 6%: the larger the sample, the fewer seats, so
+/// that measuring all of it stays near a million comparisons.
 fn seats(sampled: usize) -> usize {
-    if sampled <= 2048 { 512 } else { 256 }
+    match sampled {
+        0..=2048 => 512,
+        2049..=4096 => 256,
+        _ => 128,
+    }
 }
 
 /// The templates that are measured in one pass over the panel.

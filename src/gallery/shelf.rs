@@ -68,6 +68,10 @@ impl<T: Clone + Default> Shelf<T> {
         Self { racks: KINDS.map(|kind| Rack::new(Layout::new(geometry, kind == 1))), labels: Default::default() }
     }
 
+    pub fn geometry(&self) -> Geometry {
+        self.racks[0].layout.geometry
+    }
+
     pub fn len(&self) -> usize {
         self.labels.iter().map(|labels| labels.len()).sum()
     }

@@ -2,7 +2,7 @@
 
 use super::{Gallery, Number, Rank, SavedProfiles, Shelf, Subject, roster::Roster, shelf::Slot};
 use crate::{
-    Error, Result,
+    Error, Geometry, Result,
     kernel::LANES,
     store::{Record, damaged},
 };
@@ -25,6 +25,7 @@ impl Gallery {
     /// Applies changes, and reads only the records that they touch. After an error the gallery is
     /// unfit for use.
     pub fn update(&mut self, changes: &[Change], cohort_cap: usize, source: &mut impl Source) -> Result<()> {
+        require_room(self.geometry, changes.len() * 128)?;
         self.cohort_cap = cohort_cap;
         let mut arriving: Vec<_> = changes.iter().filter_map(|&(number, rank)| Some((number, rank?))).collect();
         let changed: Vec<_> = changes.iter().map(|&(number, _)| number).collect();
@@ -45,6 +46,7 @@ impl Gallery {
         arriving.sort_unstable();
         let (sampled, others): (Vec<_>, Vec<_>) =
             arriving.into_iter().partition(|&(number, rank)| self.sampled.contains(&(rank, number)));
+        require_room(self.geometry, (self.roster.len() + others.len()) * 16)?;
         self.roster.reserve(sampled.len() + others.len());
         load(&mut self.sample_shelf, &sampled, &mut self.roster, source)?;
         load(&mut self.other_shelf, &others, &mut self.roster, source)?;
@@ -53,6 +55,7 @@ impl Gallery {
         resampled |= !moved.is_empty() || !sampled.is_empty();
         if resampled {
             self.sample.take();
+            require_room(self.geometry, self.sample_shelf.len() * 256)?;
             self.update_profiles(source)?;
         }
         Ok(())
@@ -121,8 +124,8 @@ fn load<T: Clone + Default>(
     let mut rest = arriving;
     // Whole blocks are the quickest to write, so the first batch tops up the last one.
     while let Some(batch) = rest.split_off(..rest.len().min(LANES - shelf.len() % LANES)).filter(|b| !b.is_empty()) {
-        let records =
-            batch.iter().map(|&(number, rank)| source.listed_record(number, rank)).collect::<Result<Vec<_>>>()?;
+        require_room(shelf.geometry(), 0)?;
+        let records = batch.iter().map(|&(number, rank)| source.listed_record(number, rank)).collect::<Result<Vec<_>>>()?;
         let owned = batch.iter().zip(&records);
         let templates = owned.clone().flat_map(|(&(number, _), record)| record.templates().map(move |t| (number, t)));
         for ((&(number, rank), record), first) in owned.zip(shelf.extend(&templates.collect::<Vec<_>>())?) {
@@ -137,4 +140,13 @@ fn load<T: Clone + Default>(
 
 fn misfiled(number: Number) -> Error {
     damaged(format!("record {number} disagrees with the directory"))
+}
+
+/// Tiles are allocated with a check, and the many smaller things between them are not. Asking first
+/// for more than those need, and giving it back untouched, turns a lack of memory into an error.
+fn require_room(geometry: Geometry, extra_bytes: usize) -> Result<()> {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact((12 << 20) + 4096 * geometry.bytes() + extra_bytes)?;
+    std::hint::black_box(room);
+    Ok(())
 }

@@ -165,7 +165,7 @@ impl Database {
     pub fn find_duplicates(
         &self,
         search: &Search,
-        mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
+        mut progress: impl FnMut(u64, u64) -> ControlFlow<()>,
     ) -> Result<Vec<Duplicate>> {
         let gallery = self.gallery()?;
         let (searcher, roster) = (Searcher::new(&gallery, search)?, gallery.roster());
@@ -186,7 +186,7 @@ impl Database {
                 }
             }
             done += numbers.len();
-            if progress(done, roster.len()).is_break() {
+            if progress(done as u64, roster.len() as u64).is_break() {
                 fail!(Cancelled, "the search for duplicates was cancelled after {done} of {} subjects", roster.len());
             }
         }

@@ -1,6 +1,6 @@
 //! Every claim that one probe could make.
 
-use super::rules::{Cohort, depth};
+use super::rules::{Cohort, MIN_COHORT, depth, mean_and_spread, normal_quantile};
 use crate::{Policy, Reason, Rule};
 
 /// One probe's values against all subjects, in order, for asking many policies whom it opens.
@@ -9,6 +9,8 @@ pub struct Ranking {
     /// The finite values, closest first, and whose they are.
     values: Vec<f64>,
     subjects: Vec<usize>,
+    mean: f64,
+    spread: f64,
 }
 
 impl Ranking {
@@ -16,8 +18,9 @@ impl Ranking {
     pub fn new(values: &[f64]) -> Self {
         let mut ranked: Vec<_> = values.iter().copied().zip(0..).filter(|(value, _)| value.is_finite()).collect();
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (values, subjects) = ranked.into_iter().unzip();
-        Self { values, subjects }
+        let (values, subjects): (Vec<f64>, _) = ranked.into_iter().unzip();
+ let (mean, spread) = mean_and_spread(values.iter().copied());
+        Self { values, subjects, mean, spread }
     }
 
     /// The subjects whose claims would be accepted, closest first.
@@ -47,12 +50,28 @@ impl Ranking {
         self.subjects[..matches].first().copied()
     }
 
+    /// The others' mean and spread, without summing them again. `None` if that would lose digits.
+    fn moments_without(&self, rank: usize) -> Option<(f64, f64)> {
+        let (count, deviation) = (self.values.len() as f64, self.values[rank] - self.mean);
+        let variance = (self.spread.powi(2) - deviation.powi(2) / (count - 1.0)) * count / (count - 1.0);
+        let varies = self.values[0] < self.values[self.values.len() - 1];
+        (varies && variance > 1e-3 * self.spread.powi(2)).then(|| (self.mean - deviation / (count - 1.0), variance.sqrt()))
+    }
+
     fn threshold_at(&self, policy: &Policy, rank: usize) -> Result<f64, Reason> {
         let size = self.values.len().checked_sub(1).ok_or(Reason::Recapture)?;
+        if policy.rule() == Rule::Gaussian
+            && let Some((mean, sigma)) = self.moments_without(rank).filter(|_| size >= MIN_COHORT)
+        {
+            return Ok(normal_quantile(mean, sigma, policy.delta()).value);
+        }
+        let nearest = depth(policy, size);
         let read = match policy.rule() {
-            Rule::Adaptive => depth(policy, size),
-            Rule::Empirical | Rule::Gaussian => size,
             Rule::Daugman | Rule::Fixed => 0,
+            Rule::Adaptive => nearest,
+            // The nearest will do, if they show that the cohort has any spread.
+            Rule::Empirical if nearest > 2 && self.values[1] < self.values[nearest - 1] => nearest,
+            Rule::Empirical | Rule::Gaussian => size,
         };
         let others = match rank < read {
             true => &[&self.values[..rank], &self.values[rank + 1..=read]].concat(),

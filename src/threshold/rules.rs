@@ -117,8 +117,7 @@ impl<'a> Cohort<'a> {
     fn gaussian(&self, delta: f64) -> Outcome {
         self.require_spread()?;
         let (mean, sigma) = mean_and_spread(self.distances.iter().copied());
-        let value = mean + Normal::standard().inverse_cdf(delta) * sigma;
-        Ok(Threshold { value, entropy: ((TAU * E).sqrt() * sigma).log2() })
+        Ok(normal_quantile(mean, sigma, delta))
     }
 
     fn require_spread(&self) -> Result<(), Reason> {
@@ -134,6 +133,11 @@ impl<'a> Cohort<'a> {
         let excess = inside.iter().map(|distance| edge - distance).sum();
         (!inside.is_empty()).then_some(Tail { edge, count: inside.len() as f64, excess })
     }
+}
+
+pub(super) fn normal_quantile(mean: f64, sigma: f64, delta: f64) -> Threshold {
+    let value = mean + Normal::standard().inverse_cdf(delta) * sigma;
+    Threshold { value, entropy: ((TAU * E).sqrt() * sigma).log2() }
 }
 
 /// The nearest distances, as how far they lie inside an edge: u, k and S.

@@ -10,7 +10,9 @@ use crate::{
 
 fn run(name: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let output = stdout(&mut c_program(&format!("tests/c/{name}.c"), folder.path()));
+    // Blocks in the allocator's own cache would count as in use.
+    let mut program = c_program(&format!("tests/c/{name}.c"), folder.path());
+    let output = stdout(program.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0"));
     print!("{output}");
     output
 }
