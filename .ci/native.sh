@@ -15,7 +15,7 @@ check_lint() {
     cargo clippy -q --locked --all-targets -- -D warnings
     "$tools/python/bin/ruff" check -q --no-cache .
     "$tools/python/bin/ruff" format -q --no-cache --check .
-    "$tools/python/bin/mypy" --cache-dir target/mypy scripts benches
+    "$tools/python/bin/mypy" --cache-dir target/mypy scripts benches fuzz/seeds.py
 }
 
 check_tests() {

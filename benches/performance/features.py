@@ -58,7 +58,13 @@ def database_of(subjects: int) -> None:
         reader, turn = opened[0], itertools.cycle(probes)
         report("Verify", race(lambda: reader.verify(1, next(turn)))[0])
         used = resident() - before
-        row(["Memory once open", f"{subjects:,}", f"{used / 1e6:,.1f} MB, {used / (subjects * 4096):.2f} of the templates"])
+        row(
+            [
+                "Memory once open",
+                f"{subjects:,}",
+                f"{used / 1e6:,.1f} MB, {used / (subjects * 4096):.2f} of the templates",
+            ]
+        )
         fixed = policy(harness.FIXED, 0.3)
         report("Verify, fixed rule", race(lambda: reader.verify(1, next(turn), fixed), seconds=0.3)[0])
         code, mask = pack(codes[:1]), pack(masks[:1])

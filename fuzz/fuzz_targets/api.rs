@@ -35,7 +35,9 @@ struct Bytes(Vec<u8>, Option<Vec<u8>>);
 
 impl Item {
     fn bytes(&self, len: usize, salt: u8) -> Bytes {
-        let fill = |bytes: &[u8], salt: u8| (0..len).map(|at| bytes[at % bytes.len()] ^ salt.wrapping_mul(at as u8 | 37)).collect();
+        let fill = |bytes: &[u8], salt: u8| {
+            (0..len).map(|at| bytes[at % bytes.len()] ^ salt.wrapping_mul(at as u8 | 37)).collect()
+        };
         Bytes(fill(&self.code, salt), self.mask.map(|mask| fill(&mask, 0)))
     }
 }
@@ -67,7 +69,8 @@ fn decide(call: impl FnOnce(&mut wolfgate_decision) -> i32) {
 }
 
 libfuzzer_sys::fuzz_target!(|input: ([u8; 4], Vec<Call>)| {
-    let [rows, columns, bits_per_cell, max_shift] = std::array::from_fn(|at| u32::from(input.0[at] % [4, 80, 10, 6][at]));
+    let [rows, columns, bits_per_cell, max_shift] =
+        std::array::from_fn(|at| u32::from(input.0[at] % [4, 80, 10, 6][at]));
     let len = (rows * columns * bits_per_cell).div_ceil(8) as usize;
     let name = |id: u8| CString::new(id.to_string()).unwrap();
     let (mut db, mut policy) = (ptr::null_mut(), ptr::null_mut());
@@ -89,8 +92,13 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 4], Vec<Call>)| {
                     sound(wolfgate_db_enroll(db, name(id).as_ptr(), &item.bytes(len, 0).raw(), u32::from(flags % 32)));
                 }
                 Call::Crowd { first, item } => {
-                    let crowd: Vec<_> = (first..first.saturating_add(35)).map(|id| (name(id), item.bytes(len, id))).collect();
-                    let item = |(id, bytes): &(CString, Bytes)| wolfgate_enrollment { subject: id.as_ptr(), item: bytes.raw(), flags: 17 };
+                    let crowd: Vec<_> =
+                        (first..first.saturating_add(35)).map(|id| (name(id), item.bytes(len, id))).collect();
+                    let item = |(id, bytes): &(CString, Bytes)| wolfgate_enrollment {
+                        subject: id.as_ptr(),
+                        item: bytes.raw(),
+                        flags: 17,
+                    };
                     let items: Vec<_> = crowd.iter().map(item).collect();
                     sound(wolfgate_db_enroll_batch(db, items.as_ptr(), items.len(), ptr::null_mut()));
                 }
@@ -99,7 +107,9 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 4], Vec<Call>)| {
                 Call::Verify { id, probes } => {
                     let bytes: Vec<_> = probes.iter().map(|probe| probe.bytes(len, 0)).collect();
                     let probes: Vec<_> = bytes.iter().map(Bytes::raw).collect();
-                    decide(|out| wolfgate_verify_fused(db, policy, name(id).as_ptr(), probes.as_ptr(), probes.len(), out));
+                    decide(|out| {
+                        wolfgate_verify_fused(db, policy, name(id).as_ptr(), probes.as_ptr(), probes.len(), out)
+                    });
                 }
                 Call::Card { reference, probe } => decide(|out| {
                     let (reference, probe) = (reference.bytes(len, 0), probe.bytes(len, 0));
@@ -120,13 +130,30 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 4], Vec<Call>)| {
                     cohort.extend(coarse.into_iter().map(f64::from));
                     let (start, count, order) = (cohort.as_ptr(), cohort.len(), u32::from(order % 3));
                     let searched = count.wrapping_add(unlisted as usize);
-                    let profiles: Vec<_> = cohort.iter().rev().map(|&mean| wolfgate_profile { mean, spread: mean.abs() }).collect();
-                    let (claimed_profile, cohort_profiles) = (&wolfgate_profile { mean: 0.0, spread: 1.0 }, profiles.as_ptr());
-                    let set = &wolfgate_scores { order, claimed, cohort: start, count, claimed_profile, cohort_profiles, ..sized() };
+                    let profiles: Vec<_> =
+                        cohort.iter().rev().map(|&mean| wolfgate_profile { mean, spread: mean.abs() }).collect();
+                    let (claimed_profile, cohort_profiles) =
+                        (&wolfgate_profile { mean: 0.0, spread: 1.0 }, profiles.as_ptr());
+                    let set = &wolfgate_scores {
+                        order,
+                        claimed,
+                        cohort: start,
+                        count,
+                        claimed_profile,
+                        cohort_profiles,
+                        ..sized()
+                    };
                     sound(wolfgate_candidates_needed(policy, searched, &mut 0));
                     decide(|out| wolfgate_verify_candidates(policy, claimed, start, count, searched, order, out));
                     decide(|out| wolfgate_threshold_scores(policy, start, count, searched, order, out));
-                    decide(|out| wolfgate_verify_score_sets(policy, [ptr::from_ref(set); 2].as_ptr(), 1 + usize::from(fused), out));
+                    decide(|out| {
+                        wolfgate_verify_score_sets(
+                            policy,
+                            [ptr::from_ref(set); 2].as_ptr(),
+                            1 + usize::from(fused),
+                            out,
+                        )
+                    });
                 }
             }
         }

@@ -5,6 +5,7 @@ mod demo;
 mod field;
 mod output;
 mod page;
+mod share;
 
 use std::process::ExitCode;
 

@@ -108,7 +108,7 @@ pub(crate) fn enrol_for_survey(geometry: Geometry, subjects: &[Subject], each: u
         for (number, subject) in subjects.iter().enumerate() {
             for (index, template) in subject.templates.iter().take(each.min(MAX_TEMPLATES)).enumerate() {
                 let mode = if index == 0 { Mode::New } else { Mode::Add };
-                let unchecked = Enrolment { mode, background: false, allow_duplicate: true, allow_little_data: true };
+                let unchecked = Enrolment { mode, ..Enrolment::UNCHECKED };
                 batch.enrol(&format!("{number:08}"), template.view(), unchecked)?;
             }
         }

@@ -223,7 +223,10 @@ pub unsafe extern "C" fn wolfgate_shard_merge(
 pub type wolfgate_progress = Option<unsafe extern "C" fn(context: *mut c_void, done: u64, total: u64) -> i32>;
 
 /// The callback, as the library takes one. It must be valid for `context` while the result lives.
-pub(super) unsafe fn read_progress(progress: wolfgate_progress, context: *mut c_void) -> impl FnMut(u64, u64) -> ControlFlow<()> {
+pub(super) unsafe fn read_progress(
+    progress: wolfgate_progress,
+    context: *mut c_void,
+) -> impl FnMut(u64, u64) -> ControlFlow<()> {
     // SAFETY: the caller's word, passed on.
     move |done, total| match progress.map_or(0, |progress| unsafe { progress(context, done, total) }) {
         0 => ControlFlow::Continue(()),
@@ -266,10 +269,13 @@ pub unsafe extern "C" fn wolfgate_db_find_duplicates(
     // SAFETY: the pointers and the callback are valid, as the header requires.
     call(|| unsafe {
         let out = output(out, ptr::null_mut(), "out")?;
-        let pairs = read_db(db)?.find_duplicates(&read_search(search)?, read_progress(progress, context))?.into_iter().map(|pair| {
-            let ids = [c_string(&pair.first), c_string(&pair.second)];
-            (wolfgate_duplicate { first: ids[0].as_ptr(), second: ids[1].as_ptr(), distance: pair.distance }, ids)
-        });
+        let pairs = read_db(db)?
+            .find_duplicates(&read_search(search)?, read_progress(progress, context))?
+            .into_iter()
+            .map(|pair| {
+                let ids = [c_string(&pair.first), c_string(&pair.second)];
+                (wolfgate_duplicate { first: ids[0].as_ptr(), second: ids[1].as_ptr(), distance: pair.distance }, ids)
+            });
         *out = new_handle(wolfgate_duplicates(pairs.collect()));
         Ok(())
     })

@@ -125,7 +125,8 @@ fn load<T: Clone + Default>(
     // Whole blocks are the quickest to write, so the first batch tops up the last one.
     while let Some(batch) = rest.split_off(..rest.len().min(LANES - shelf.len() % LANES)).filter(|b| !b.is_empty()) {
         require_room(shelf.geometry(), 0)?;
-        let records = batch.iter().map(|&(number, rank)| source.listed_record(number, rank)).collect::<Result<Vec<_>>>()?;
+        let records =
+            batch.iter().map(|&(number, rank)| source.listed_record(number, rank)).collect::<Result<Vec<_>>>()?;
         let owned = batch.iter().zip(&records);
         let templates = owned.clone().flat_map(|(&(number, _), record)| record.templates().map(move |t| (number, t)));
         for ((&(number, rank), record), first) in owned.zip(shelf.extend(&templates.collect::<Vec<_>>())?) {

@@ -19,7 +19,7 @@ impl Ranking {
         let mut ranked: Vec<_> = values.iter().copied().zip(0..).filter(|(value, _)| value.is_finite()).collect();
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (values, subjects): (Vec<f64>, _) = ranked.into_iter().unzip();
- let (mean, spread) = mean_and_spread(values.iter().copied());
+        let (mean, spread) = mean_and_spread(values.iter().copied());
         Self { values, subjects, mean, spread }
     }
 
@@ -55,7 +55,8 @@ impl Ranking {
         let (count, deviation) = (self.values.len() as f64, self.values[rank] - self.mean);
         let variance = (self.spread.powi(2) - deviation.powi(2) / (count - 1.0)) * count / (count - 1.0);
         let varies = self.values[0] < self.values[self.values.len() - 1];
-        (varies && variance > 1e-3 * self.spread.powi(2)).then(|| (self.mean - deviation / (count - 1.0), variance.sqrt()))
+        (varies && variance > 1e-3 * self.spread.powi(2))
+            .then(|| (self.mean - deviation / (count - 1.0), variance.sqrt()))
     }
 
     fn threshold_at(&self, policy: &Policy, rank: usize) -> Result<f64, Reason> {

@@ -57,7 +57,7 @@ pub fn enrolled<'a>(templates: impl IntoIterator<Item = (String, &'a TemplateBuf
     db.write(|batch| {
         templates.into_iter().try_for_each(|(id, template)| {
             let mode = if batch.contains(&id) { wolfgate::Mode::Add } else { wolfgate::Mode::New };
-            batch.enrol(&id, template.view(), wolfgate::Enrolment { mode, allow_duplicate: true, ..Default::default() })
+            batch.enrol(&id, template.view(), wolfgate::Enrolment { mode, ..wolfgate::Enrolment::UNCHECKED })
         })
     })
     .unwrap();

@@ -32,7 +32,7 @@ pub struct Audit {
     database: PathBuf,
     /// Delta, and the false match rate to tune the legacy thresholds to
     #[arg(long, visible_alias = "rate")]
-    #[arg(default_value_t = audit::Audit::default().rate, value_parser = words::parse_share)]
+    #[arg(default_value_t = audit::Audit::default().rate, value_parser = crate::share::parse_share)]
     delta: f64,
     #[command(flatten)]
     trial: TrialOptions,

@@ -11,7 +11,7 @@ use crate::output::{Output, table, verdict};
 #[derive(clap::Args)]
 struct SearchOptions {
     /// The modelled chance that a search for someone who is not enrolled matches anyone
-    #[arg(long, default_value_t = Search::default().bound, value_parser = words::parse_share)]
+    #[arg(long, default_value_t = Search::default().bound, value_parser = crate::share::parse_share)]
     bound: f64,
     /// The threads to use; results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -107,9 +107,8 @@ pub struct Duplicates {
 
 impl Duplicates {
     pub fn run(self, output: &Output) -> Result<()> {
-        let (database, mut bar) = (Database::open(&self.database, true)?, progress("Searching"));
-        let pairs =
-            database.find_duplicates(&self.search.search(), move |done, total| bar(done as u64, total as u64))?;
+        let (database, bar) = (Database::open(&self.database, true)?, progress("Searching"));
+        let pairs = database.find_duplicates(&self.search.search(), bar)?;
         output.print(&json!({"duplicates": pairs}), || {
             let row = |pair: &wolfgate::Duplicate| {
                 vec![

@@ -15,7 +15,7 @@ pub struct PolicyOptions {
     #[arg(long, default_value = "adaptive")]
     rule: RuleName,
     /// The share of subjects that any one input may open [default: 0.0001]
-    #[arg(long, value_parser = words::parse_share)]
+    #[arg(long, value_parser = crate::share::parse_share)]
     delta: Option<f64>,
     /// The threshold of the daugman or fixed rule; with another rule, a raw distance that must be met as well
     #[arg(long)]

@@ -67,9 +67,3 @@ pub fn left_out(left_out: &LeftOut) -> Vec<String> {
     };
     kinds.into_iter().filter(|kind| kind.0 > 0).map(sentence).collect()
 }
-
-/// Reads 0.001, 1e-3 or 0.1%.
-pub fn parse_share(text: &str) -> Result<f64, &'static str> {
-    let share = text.strip_suffix('%').map_or(text.parse(), |percent| format!("{}e-2", percent.trim()).parse());
-    share.map_err(|_| "write it like 0.001 or 0.1%")
-}

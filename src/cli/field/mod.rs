@@ -31,12 +31,3 @@ impl Command {
         }
     }
 }
-
-/// Reads `0.001` or `0.1%`.
-fn share(text: &str) -> Result<f64, String> {
-    let number = match text.strip_suffix('%') {
-        Some(percentage) => percentage.trim().parse().map(|percentage: f64| percentage / 100.0),
-        None => text.parse(),
-    };
-    number.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("write a share such as 0.001 or 0.1%".into())
-}

@@ -6,26 +6,25 @@ use wolfgate::{
     stats::Goal,
 };
 
-use super::share;
 use crate::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wolfgate plan --rate 18% --rho 0.2 --margin 3% --attempts 10")]
 pub struct Arguments {
     /// The error rate that you expect
-    #[arg(long, value_parser = share)]
+    #[arg(long, value_parser = crate::share::parse_share)]
     rate: f64,
     /// The correlation that you expect between one user's attempts; `stats` measures it
-    #[arg(long, value_parser = share)]
+    #[arg(long, value_parser = crate::share::parse_share)]
     rho: f64,
     /// Half the width of the interval that you want: 3% for three points each way
-    #[arg(long, value_parser = share)]
+    #[arg(long, value_parser = crate::share::parse_share)]
     margin: f64,
     /// The attempts that each user will make
     #[arg(long)]
     attempts: u64,
     /// The confidence of the interval
-    #[arg(long, value_parser = share, default_value_t = Options::default().confidence)]
+    #[arg(long, value_parser = crate::share::parse_share, default_value_t = Options::default().confidence)]
     confidence: f64,
 }
 

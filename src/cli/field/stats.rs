@@ -9,7 +9,7 @@ use wolfgate::{
     stats::{FitMethod, IntervalMethod},
 };
 
-use super::{page, share};
+use super::page;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -33,10 +33,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     users: Option<PathBuf>,
     /// Judge the vendor's false rejection rate, such as 0.1%
-    #[arg(long, value_name = "RATE", value_parser = share)]
+    #[arg(long, value_name = "RATE", value_parser = crate::share::parse_share)]
     claimed_frr: Option<f64>,
     /// Judge the vendor's false acceptance rate
-    #[arg(long, value_name = "RATE", value_parser = share)]
+    #[arg(long, value_name = "RATE", value_parser = crate::share::parse_share)]
     claimed_far: Option<f64>,
     /// Count from this date or time (UTC, unless it has an offset)
     #[arg(long, value_name = "DATE")]
@@ -48,13 +48,13 @@ pub struct Arguments {
     #[arg(long, default_value_t = Options::default().tries)]
     tries: u32,
     /// Flag the users shown to fail more often than this, in place of those who stand out
-    #[arg(long, value_name = "RATE", value_parser = share)]
+    #[arg(long, value_name = "RATE", value_parser = crate::share::parse_share)]
     tolerable_rate: Option<f64>,
     /// The chance allowed of flagging any user, or any device, by mistake
-    #[arg(long, value_name = "RATE", value_parser = share, default_value_t = Options::default().false_alarm)]
+    #[arg(long, value_name = "RATE", value_parser = crate::share::parse_share, default_value_t = Options::default().false_alarm)]
     false_alarm: f64,
     /// The confidence of every interval
-    #[arg(long, value_name = "RATE", value_parser = share, default_value_t = Options::default().confidence)]
+    #[arg(long, value_name = "RATE", value_parser = crate::share::parse_share, default_value_t = Options::default().confidence)]
     confidence: f64,
     /// How intervals are made
     #[arg(long, value_enum, default_value_t = Interval::Default)]

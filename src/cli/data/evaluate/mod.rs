@@ -17,7 +17,6 @@ use super::{
     files::Files,
     progress,
     trial::{self, TrialOptions},
-    words,
 };
 use crate::output::Output;
 
@@ -35,7 +34,7 @@ pub struct Evaluate {
     data: PathBuf,
     /// The false match rates to ask each rule for
     #[arg(long = "rate", visible_alias = "delta", value_name = "RATE", value_delimiter = ',')]
-    #[arg(default_values_t = Options::default().rates, value_parser = words::parse_share)]
+    #[arg(default_values_t = Options::default().rates, value_parser = crate::share::parse_share)]
     rates: Vec<f64>,
     #[command(flatten)]
     trial: TrialOptions,
