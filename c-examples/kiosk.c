@@ -10,6 +10,7 @@ enum { BADLY_ENROLLED = 17, CANNOT_ENROL = 42 };
 
 typedef struct {
     wolfgate_db *db;
+    wolfgate_policy *policy;
     wolfgate_log *log;
     unsigned ticket;
     int has_display;
@@ -66,7 +67,7 @@ static void serve(kiosk *at, unsigned person, unsigned claimed, uint32_t kind) {
         eye seen;
         wolfgate_template probe = photograph(&seen, person);
         wolfgate_decision decision = WOLFGATE_DECISION_INIT;
-        check(wolfgate_verify(at->db, NULL, id_of(claimed), &probe, &decision));
+        check(wolfgate_verify(at->db, at->policy, id_of(claimed), &probe, &decision));
         if (decision.accepted) {
             record(at, claimed, WOLFGATE_RESULT_ACCEPTED, kind);
             show(at, "Welcome.");
@@ -94,6 +95,9 @@ int main(void) {
     int64_t midnight = (int64_t)time(NULL) / DAY * DAY;
     kiosk at = {0};
     check(wolfgate_db_create(NULL, &EYE_GEOMETRY, &at.db));
+    /* The bound covers a whole visit, so retries give an impostor nothing. */
+    check(wolfgate_policy_new(WOLFGATE_RULE_ADAPTIVE, 1e-4, &at.policy));
+    check(wolfgate_policy_set_tries(at.policy, MOST_TRIES));
     check(wolfgate_log_open("kiosk.log", &at.log));
 
     for (unsigned person = 0; person < PEOPLE; person++) enrol(&at, person);
@@ -106,6 +110,7 @@ int main(void) {
 
     print_report(&at, midnight);
     wolfgate_log_close(at.log);
+    wolfgate_policy_free(at.policy);
     wolfgate_db_close(at.db);
     return 0;
 }

@@ -43,8 +43,10 @@ SEEDS: dict[str, list[str | bytes]] = {
     "scores": ["9,1,2\n1,8,-1\n2,NA,7\n", ",a,b\na,9,1\nb,2,8\n", "probe;reference;score\na;a;0,9\na;b;0,1\nb;b;0,8\n"],
     "attempts": [
         "subject,failures,attempts\na,1,10\nb,0,10\nc,7,12\n",
-        "Log\nSubject;Visit;Device;Time;Result;Kind\na;1;d;2026-01-02T10:00:00Z;rejected;genuine\n"
-        "a;1;d;13/01/2026 10:01;accepted;genuine\nb;2;e;2 Jan 2026;not acquired;impostor\n",
+        (
+            "Log\nSubject;Visit;Device;Time;Result;Kind\na;1;d;2026-01-02T10:00:00Z;rejected;genuine\n"
+            "a;1;d;13/01/2026 10:01;accepted;genuine\nb;2;e;2 Jan 2026;not acquired;impostor\n"
+        ),
     ],
     "shard": [f"{shard(0)}\n{shard(1)}"],
 }

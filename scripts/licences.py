@@ -15,6 +15,14 @@ def cargo(*arguments: str) -> str:
     return subprocess.run(["cargo", *arguments, "--locked"], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def standard_mit(licence: str, holders: list[str]) -> str:
+    """For a crate that names the licence and carries no text of it."""
+    if licence.split(" OR ")[0] != "MIT":
+        sys.exit(f"there is no text for the licence {licence}")
+    terms = (Path(__file__).parent.parent / "LICENSE-MIT").read_text("utf-8").partition("Permission")
+    return f"Copyright (c) {', '.join(holders)}\n\n{terms[1]}{terms[2]}"
+
+
 def main(target: str) -> None:
     tree = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--target", target)
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
@@ -26,8 +34,9 @@ def main(target: str) -> None:
         print(f"\n{'=' * 80}\n{name} {version}: {package['license']}")
         files = [path for path in sorted(Path(package["manifest_path"]).parent.iterdir()) if path.is_file()]
         texts = [path.read_text("utf-8") for path in files if path.name.lower().startswith(PREFIXES)]
-        source = f"The crate carries no text of it. Its source is at {package['repository']}"
-        print("", *(texts or [source]), sep="\n")
+        print(
+            "", *(texts or [standard_mit(package["license"], package["authors"] or [package["repository"]])]), sep="\n"
+        )
 
 
 main(*sys.argv[1:])

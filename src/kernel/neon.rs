@@ -17,7 +17,7 @@ struct Neon([uint32x4_t; 2]);
 
 /// Evaluates an expression for each half.
 macro_rules! neon {
-    (|$($name:ident = $vector:expr),+| $intrinsics:expr) => {
+    (|$($name:ident = $vector:ident),+| $intrinsics:expr) => {
         // SAFETY: the type is private, and only `run` names it, where NEON is present.
         Neon(unsafe { [{ $(let $name = $vector.0[0];)+ $intrinsics }, { $(let $name = $vector.0[1];)+ $intrinsics }] })
     };

@@ -58,3 +58,25 @@ fn scores() {
          a wolf opened 152 of 200, and now opens 0\n"
     );
 }
+
+#[test]
+fn the_readmes_code_verifies() {
+    let (readme, folder) = (fs::read_to_string(project("README.md")).unwrap(), tempfile::tempdir().unwrap());
+    let code = readme.split_once("```c\n").unwrap().1.split_once("```").unwrap().0;
+    let source = folder.path().join("readme.c");
+    fs::write(&source, format!("#include {:?}\n{code}", project("tests/c/readme_main.h"))).unwrap();
+    assert_eq!(stdout(&mut c_program(source.to_str().unwrap(), folder.path())), "owner 1, stranger 0\n");
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_demo_shows_wolves_stopped_by_the_default() {
+    let rows: serde_json::Value =
+        serde_json::from_str(&stdout(crate::common::wolfgate().args(["demo", "--json"]))).unwrap();
+    let figure = |rule: &str, key: &str| {
+        rows.as_array().unwrap().iter().find(|row| row["rule"] == rule).unwrap()[key].as_f64().unwrap()
+    };
+    assert!(figure("fixed", "best_wolf") > 0.95 && figure("daugman", "best_wolf") > 0.35);
+    assert!(figure("adaptive", "best_wolf") <= 0.005 && figure("adaptive", "impostors") <= 0.001);
+    assert!(figure("adaptive", "genuine") > 0.95);
+}
