@@ -23,7 +23,7 @@ check_tests() {
 }
 
 check_shared_data() {
-    cargo test -q --locked --tests -- --ignored
+    cargo test -q --locked --tests -- --ignored --show-output
 }
 
 check_valgrind() {

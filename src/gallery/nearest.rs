@@ -15,7 +15,7 @@ pub struct Found {
 pub struct Nearest {
     depth: usize,
     /// Whether a subject can be found more than once.
-    repeats: bool,
+    pub repeats: bool,
     found: Vec<Found>,
     /// Nothing farther than this can be among them.
     bound: f64,
@@ -99,7 +99,7 @@ impl Nearest {
         self.found.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
         let mut missed = HashMap::<Number, usize>::default();
         self.unmatched.iter().for_each(|&number| *missed.entry(number).or_default() += 1);
-        let absent = missed.into_iter().filter(|&(number, missed)| missed == templates(number)).count();
+        let absent = missed.into_iter().filter(|&(number, missed)| missed >= templates(number)).count();
         Ranked { found: self.found, subjects: subjects - absent }
     }
 }

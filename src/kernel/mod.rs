@@ -9,6 +9,7 @@ mod adder;
 mod avx2;
 mod counter;
 mod measure;
+mod moves;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod pair;

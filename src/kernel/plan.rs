@@ -4,10 +4,9 @@
 //! shift to the next, a sum changes only where the probe changes along a row. So the first shift is
 //! counted in full and the others as changes, unless the probe changes so often that this is slower.
 
-use bytemuck::Zeroable;
-
 use super::{
     Job, Kernel,
+    moves::{Move, schedule},
     rows::Rows,
     tile::Layout,
     vector::{Plane, Vector},
@@ -79,13 +78,6 @@ pub(super) struct Tally {
     /// For each chunk, the moves before each step but the first. Every step gets as many, so that
     /// the loop over them is predictable.
     pub moves: Vec<Wiped<Move>>,
-}
-
-/// Sends one of a chunk's planes elsewhere: back to the start of its row, when it reaches the end.
-#[derive(Clone, Copy, Zeroable)]
-pub(super) struct Move {
-    pub entry: u32,
-    pub by: i32,
 }
 
 /// The probe's bits, turned to one shift. Each row is padded to whole words.
@@ -173,7 +165,7 @@ impl Turned {
 }
 
 #[inline(always)]
-fn count(words: &[u64]) -> usize {
+pub(super) fn count(words: &[u64]) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
 }
 
@@ -200,13 +192,6 @@ impl Sum {
     }
 }
 
-/// An entry that reaches the end of its row, and the step at which it does.
-#[derive(Clone, Copy, Zeroable)]
-struct Exit {
-    entry: u32,
-    step: u32,
-}
-
 impl Tally {
     /// Takes one list to add, or one to add and one as long to subtract.
     #[inline(always)]
@@ -227,7 +212,7 @@ impl Tally {
     }
 }
 
-fn byte_offset(layout: Layout, position: usize) -> i32 {
+pub(super) fn byte_offset(layout: Layout, position: usize) -> i32 {
     (layout.plane(position, 0) * PLANE_BYTES) as i32
 }
 
@@ -247,66 +232,4 @@ fn list_offsets(layout: Layout, list: &[[u64; 2]], mut offsets: &mut [i32]) {
             }
         }
     }
-}
-
-/// The entries of a list that reach the end of their row within the steps, in order.
-fn exits(layout: Layout, steps: usize, list: &[[u64; 2]]) -> (Wiped<Exit>, usize) {
-    let (row_bits, cell) = (layout.geometry.row_bits(), layout.geometry.bits_per_cell());
-    let first_to_exit = row_bits.saturating_sub((steps - 1) * cell);
-    let mut exits = Wiped::zeroed(layout.geometry.rows() * (row_bits - first_to_exit));
-    let (mut found, mut entry) = (0, 0);
-    for words in list.chunks(row_bits.div_ceil(64)) {
-        entry += count(words[..first_to_exit / 64].as_flattened()) as u32;
-        for (word, &[first, second]) in words.iter().enumerate().skip(first_to_exit / 64) {
-            let mut left = (first | second).reverse_bits();
-            while left != 0 {
-                let along = word * 64 + left.trailing_zeros() as usize;
-                if along >= first_to_exit {
-                    exits[found] = Exit { entry, step: ((row_bits - along) as u32).div_ceil(cell as u32) };
-                    found += 1;
-                }
-                (entry, left) = (entry + 1, left & (left - 1));
-            }
-        }
-    }
-    (exits, found)
-}
-
-/// Lays out each chunk's moves, with as many slots for each step but the first.
-fn schedule(layout: Layout, steps: usize, lists: &[&[[u64; 2]]], length: usize) -> Vec<Wiped<Move>> {
-    let (geometry, share) = (layout.geometry, CHUNK / lists.len());
-    let (row_back, step_back) =
-        (-byte_offset(layout, geometry.row_bits()), -byte_offset(layout, geometry.bits_per_cell()));
-    let exits: Vec<_> = lists.iter().map(|list| exits(layout, steps, list)).collect();
-    let mut exits: Vec<&[Exit]> = exits.iter().map(|(exits, found)| &exits[..*found]).collect();
-    let (mut due, mut taken) = (Wiped::<(u32, Move)>::zeroed(CHUNK), Wiped::<u8>::zeroed(steps));
-    let chunk_moves = |start: usize| {
-        let mut count = 0;
-        for (part, exits) in exits.iter_mut().enumerate() {
-            let here = exits.iter().take_while(|exit| (exit.entry as usize) < start + share).count();
-            for &Exit { entry, step } in exits.split_off(..here).unwrap_or_default() {
-                due[count] = (step, Move { entry: entry - start as u32 + (part * share) as u32, by: row_back });
-                taken[step as usize] += 1;
-                count += 1;
-            }
-        }
-        // Padding is moved back at every step, so that it stays on the zero position.
-        let filled = (length - start).min(share);
-        let padding = (0..lists.len()).flat_map(|part| part * share + filled..(part + 1) * share);
-        let busiest = due[..count].iter().map(|&(step, _)| usize::from(taken[step as usize])).max().unwrap_or(0);
-        let slots = busiest + (share - filled) * lists.len();
-        let mut moves = Wiped::zeroed(slots * (steps - 1));
-        for &(step, planned) in &due[..count] {
-            taken[step as usize] -= 1;
-            moves[(step as usize - 1) * slots + usize::from(taken[step as usize])] = planned;
-        }
-        for (slot, entry) in (busiest..).zip(padding) {
-            moves[slot..]
-                .iter_mut()
-                .step_by(slots)
-                .for_each(|planned| *planned = Move { entry: entry as u32, by: step_back });
-        }
-        moves
-    };
-    (0..length).step_by(share).map(chunk_moves).collect()
 }

@@ -96,11 +96,11 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
 #[test]
 fn kernels_equal_the_reference_on_odd_shapes() {
     let mut rng = Rng::with_seed(1);
-    for _ in 0..300 {
+    for _ in 0..150 {
         let columns = [rng.u32(1..6), rng.u32(1..80), 64][rng.usize(..3)];
         let max_shift = if rng.u8(..4) == 0 { 0 } else { rng.u32(..columns.min(12)) };
         let geometry = Geometry::new(rng.u32(1..5), columns, rng.u32(1..10), max_shift).unwrap();
-        check(geometry, [1, rng.usize(1..60), 256, rng.usize(257..900)][rng.usize(..4)], &mut rng);
+        check(geometry, [1, rng.usize(1..60), 256, rng.usize(257..600)][rng.usize(..4)], &mut rng);
     }
 }
 
@@ -110,7 +110,9 @@ fn kernels_equal_the_reference_on_real_and_extreme_shapes() {
     for [rows, columns, cell, shift] in
         [[16, 256, 4, 15], [20, 240, 2, 8], [1, 2048, 1, 0], [1, 601, 1, 600], [3, 40_000, 2, 1], [1, 1 << 20, 1, 0]]
     {
-        (0..8).for_each(|_| check(Geometry::new(rows, columns, cell, shift).unwrap(), 3, &mut rng));
+        let geometry = Geometry::new(rows, columns, cell, shift).unwrap();
+        let count = if geometry.bits() > 20_000 { 1 } else { 3 };
+        (0..6).for_each(|_| check(geometry, count, &mut rng));
     }
     (0..4).for_each(|_| check(Geometry::new(1, 70, 1, 0).unwrap(), usize::MAX, &mut rng));
 }

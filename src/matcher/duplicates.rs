@@ -1,41 +1,22 @@
-//! Finding templates that match other subjects: at enrolment, and across a whole database.
+//! Which subjects a template duplicates, and all the duplicates in a database.
 
 use std::ops::ControlFlow;
 
 use compact_str::CompactString;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Database, Search, search::Searcher};
 use crate::{
-    Geometry, Policy, Profile, Result, Template, TemplateBuf, fail,
-    gallery::{Found, Gallery, Nearest, Number, Probe, Ranked, Shelf, Workspace},
+    Geometry, Result, Template, TemplateBuf, fail,
+    gallery::{Found, Number, Ranked},
     kernel::{Counts, Measure},
     threshold::{self, search_depth},
 };
 
-/// The chance that the check turns away an honest enrolment, at any size of database.
-const ENROLMENT_BOUND: f64 = 1e-4;
 /// Below this many subjects, a long and balanced code is also held to Daugman's threshold.
 const FEW_SUBJECTS: usize = 100;
 const DAUGMAN_THRESHOLD: f64 = 0.3;
-/// With fewer distances, a profile is too rough to call anyone a lamb.
-const LAMB_EVIDENCE: i64 = 100;
-
-/// What enrolment's checks make of a template.
-#[derive(Clone, Debug, Serialize)]
-pub struct Inspection {
-    /// Its valid bits.
-    pub valid_bits: usize,
-    /// Whether that is enough to enrol.
-    pub enough_data: bool,
-    /// The other subject that it matches, and the normalised distance to it.
-    pub duplicate: Option<(String, f64)>,
-    /// Whether it is unusually close to many subjects.
-    pub lamb: bool,
-    /// Its normalised distances to other subjects, once there are 30.
-    pub profile: Option<Profile>,
-}
 
 /// Two subjects that match each other.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,86 +29,8 @@ pub struct Duplicate {
     pub distance: f64,
 }
 
-impl Inspection {
-    /// The message does not say whom it matched, since a kiosk may show it to the person enrolling.
-    pub(super) fn refuse(&self) -> Result<()> {
-        if self.duplicate.is_some() {
-            fail!(Duplicate, "the template matches another subject, and a duplicate would make both ambiguous");
-        }
-        if self.lamb {
-            fail!(Lamb, "the template is a lamb, unusually close to many subjects; capture again");
-        }
-        Ok(())
-    }
-}
-
-/// Checks templates against a gallery, and against those admitted since.
-pub(super) struct Screen {
-    admitted: Shelf<()>,
-    /// The admitted templates' ids. Their owners count down from the largest number.
-    ids: Vec<CompactString>,
-    /// Owners whose templates the batch has erased.
-    gone: HashSet<Number>,
-}
-
-impl Screen {
-    pub fn new(geometry: Geometry) -> Self {
-        Self { admitted: Shelf::new(geometry), ids: Vec::new(), gone: HashSet::default() }
-    }
-
-    pub fn admit(&mut self, subject: &str, template: Template<'_>) -> Result<()> {
-        self.admitted.extend(&[(Number::MAX - self.ids.len() as Number, template)])?;
-        self.ids.push(subject.into());
-        Ok(())
-    }
-
-    pub fn forget(&mut self, gallery: &Gallery, subject: &str) {
-        let admitted = (0..).zip(&self.ids).filter(|(_, id)| *id == subject).map(|(index, _)| Number::MAX - index);
-        self.gone.extend(admitted.chain(gallery.roster().find(subject)));
-    }
-
-    /// `subject` is whose template it would be, and is not compared with.
-    pub fn inspect(&self, gallery: &Gallery, subject: Option<&str>, template: Template<'_>) -> Inspection {
-        let (geometry, workspace) = (gallery.geometry(), &mut Workspace::default());
-        let own_number = subject.and_then(|subject| gallery.roster().find(subject));
-        let moments = gallery.measure(&[(own_number, template)], workspace)[0];
-        let typical = gallery.typical_profile().filter(|_| moments.count >= LAMB_EVIDENCE);
-        let valid_bits = geometry.valid_bits(template);
-        Inspection {
-            valid_bits,
-            enough_data: Policy::DEFAULT.has_enough_data(valid_bits, geometry.bits()),
-            duplicate: self.duplicate(gallery, subject, template, workspace),
-            lamb: moments.profile().zip(typical).is_some_and(|(profile, typical)| profile.is_lamb(typical)),
-            profile: moments.profile(),
-        }
-    }
-
-    fn duplicate(
-        &self,
-        gallery: &Gallery,
-        subject: Option<&str>,
-        template: Template<'_>,
-        workspace: &mut Workspace,
-    ) -> Option<(String, f64)> {
-        let (probe, owners) = ([Probe::new(template)], gallery.roster().len() + self.ids.len());
-        let depth = search_depth(owners) + self.gone.len() + 2 * super::MAX_TEMPLATES;
-        let mut collectors = gallery.nearest(&probe, depth, (0, 1));
-        Nearest::scan(&mut collectors, &self.admitted, &probe, (0, 1), workspace);
-        let enrolled = |number| gallery.roster().get(number);
-        let held = |number| enrolled(number).map_or(1, |_| gallery.templates_held(number));
-        let id =
-            |number| enrolled(number).map_or_else(|| &self.ids[(Number::MAX - number) as usize], |s| &s.id).as_str();
-
-        let mut seen: HashSet<&str> = subject.into_iter().collect();
-        let ranked = collectors.remove(0).finish(owners, held);
-        let ranked = ranked.keeping(|number| !self.gone.contains(&number) && seen.insert(id(number)));
-        let nearest = ranked.duplicates(gallery.geometry(), template, ENROLMENT_BOUND).first()?;
-        Some((id(nearest.number).to_owned(), nearest.distance))
-    }
-}
-
 impl Ranked {
-    fn keeping(mut self, mut keep: impl FnMut(Number) -> bool) -> Self {
+    pub(super) fn keeping(mut self, mut keep: impl FnMut(Number) -> bool) -> Self {
         let listed = self.found.len();
         self.found.retain(|found| keep(found.number));
         Self { subjects: self.subjects - (listed - self.found.len()), found: self.found }
@@ -135,7 +38,7 @@ impl Ranked {
 
     /// Those that match the template under a bound on the whole search. A search is weak among few
     /// subjects and blind to many copies, so what is plainly the same counts too.
-    fn duplicates(&self, geometry: Geometry, template: Template<'_>, bound: f64) -> &[Found] {
+    pub(super) fn duplicates(&self, geometry: Geometry, template: Template<'_>, bound: f64) -> &[Found] {
         let distances: Vec<f64> = self.found.iter().map(|found| found.distance).collect();
         let matches = threshold::search(&distances, self.subjects, bound).map_or(0, |(matches, _)| matches);
 
@@ -152,12 +55,6 @@ impl Ranked {
 }
 
 impl Database {
-    /// Runs enrolment's checks without enrolling. `subject` is left out, if it is enrolled.
-    pub fn inspect(&self, subject: Option<&str>, template: Template<'_>) -> Result<Inspection> {
-        self.geometry.check(template)?;
-        Ok(Screen::new(self.geometry).inspect(&*self.gallery()?, subject, template))
-    }
-
     /// Searches for every subject's templates among the other subjects, background ones included.
     /// The bound applies to each search. Returns the pairs, closest first.
     ///

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::{duplicates::Screen, unknown};
+use super::{screen::Screen, unknown};
 use crate::{
     Error, ErrorKind, Geometry, Policy, Result, Template, fail,
     gallery::{Gallery, Number, Rank, Source},
@@ -121,7 +121,7 @@ impl<'a> Batch<'a> {
             let record = batch.tables.insert(subject, rank, &templates)?;
             batch.changed.try_reserve(1)?;
             batch.changed.insert(subject.into(), Some(record.header().number));
-            if allow_duplicate { Ok(()) } else { batch.screen.admit(subject, template) }
+            if allow_duplicate { Ok(()) } else { batch.screen.admit(&batch.gallery, subject, template) }
         })
     }
 

@@ -3,6 +3,7 @@
 mod care;
 mod duplicates;
 mod enrol;
+mod screen;
 mod search;
 mod shard;
 mod survey;
@@ -16,8 +17,9 @@ use rusqlite::{Connection, TransactionBehavior};
 use serde::Serialize;
 
 pub use care::{Checked, Salvaged};
-pub use duplicates::{Duplicate, Inspection};
+pub use duplicates::Duplicate;
 pub use enrol::{Batch, Enrolment, MAX_ID_BYTES, MAX_TEMPLATES, Mode};
+pub use screen::Inspection;
 pub use search::{Candidate, Identification, Search};
 pub use shard::merge_shards;
 pub use survey::{Survey, Surveyor};
@@ -184,8 +186,10 @@ impl Database {
 
     /// Brings memory up to a commit, and saves the profiles so that the next open is quick.
     fn settle(&self, connection: &mut Connection, is_file: bool, erased: bool) -> Result<()> {
-        let mut view = lock(&self.view)?;
-        view.catch_up(&*connection.transaction()?)?;
+        // With no file to watch, only this call tells memory of the commit, so it must not give up.
+        let mut view = self.view.lock();
+        let transaction = connection.transaction().map_err(Error::from);
+        transaction.and_then(|transaction| view.catch_up(&transaction)).inspect_err(|_| view.unload())?;
         let profiles = is_file.then(|| view.take_unsaved_profiles(erased)).flatten();
         drop(view);
         profiles.map_or(Ok(()), |profiles| store::save_profiles(connection, &profiles))

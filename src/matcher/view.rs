@@ -48,6 +48,10 @@ impl View {
         catch_up(&mut self.loaded, self.geometry, transaction)
     }
 
+    pub fn unload(&mut self) {
+        self.loaded = None;
+    }
+
     pub fn take_unsaved_profiles(&mut self, always: bool) -> Option<SavedProfiles> {
         Arc::make_mut(&mut self.loaded.as_mut()?.gallery).take_unsaved_profiles(always)
     }

@@ -136,7 +136,7 @@ impl<'a> Scores<'a> {
         let Some(unlisted) = searched.checked_sub(distances.len()) else {
             fail!(BadArgument, "{} candidates cannot come from a search of {searched}", distances.len());
         };
-        if searched > 1 << 40 {
+        if searched as u64 > 1 << 40 {
             fail!(Limit, "a search of {searched} subjects is past the limit of 2^40");
         }
         let listed = distances.iter().filter(|distance| distance.is_finite()).count();

@@ -84,6 +84,14 @@ fn a_batch_is_all_or_nothing() {
         assert_eq!((failed, db.info(DEFAULT).subjects), (40, 40));
     }
     assert_eq!(db.batch(newcomers()), (0, 40));
+    // Subjects with many templates each count once, so a duplicate still stands out among them.
+    let (crowded, many) = (Db::of(small(), &[]), people(120, 8));
+    let captures: Vec<_> = (0..120 * 8).map(|index| mate(&many[index / 8], index as u64)).collect();
+    let items = captures
+        .iter()
+        .zip(0..)
+        .map(|(it, index)| (index / 8, it, if index % 8 == 0 { 0 } else { WOLFGATE_ENROLL_ADD }));
+    assert_eq!(crowded.batch(items.chain([(999, &mate(&many[3], 9999), 0)])), (Duplicate as i32, 960));
     // A template that the batch has replaced no longer stands in anyone's way.
     let fresh = &people(1, 5)[0];
     ok(db.batch([(50, fresh, WOLFGATE_ENROLL_REPLACE), (99, &twin, 0)]).0);
