@@ -63,11 +63,10 @@ pub(super) fn schedule(layout: Layout, steps: usize, lists: &[&[[u64; 2]]], leng
                 count += 1;
             }
         }
-        // Padding is moved back at every step, so that it stays on the zero position.
-        let filled = (length - start).min(share);
-        let padding = (0..lists.len()).flat_map(|part| part * share + filled..(part + 1) * share);
+        // A sum's padding is moved back at every step, so that it stays on the zero position.
+        let padding = if lists.len() == 1 { (length - start).min(CHUNK)..CHUNK } else { 0..0 };
         let busiest = due[..count].iter().map(|&(step, _)| usize::from(taken[step as usize])).max().unwrap_or(0);
-        let slots = busiest + (share - filled) * lists.len();
+        let slots = busiest + padding.len();
         let mut moves = Wiped::zeroed(slots * (steps - 1));
         for &(step, planned) in &due[..count] {
             taken[step as usize] -= 1;

@@ -199,7 +199,8 @@ impl Tally {
         let (length, share) = (count(lists[0].as_flattened()), CHUNK / lists.len());
         let mut chunks = Wiped::<[i32; CHUNK]>::zeroed(length.div_ceil(share));
         let mut offsets = Wiped::zeroed(chunks.len() * share);
-        offsets[length..].fill(byte_offset(layout, layout.geometry.bits()));
+        // A difference is padded with the first position on both sides, and a sum with the zero position.
+        offsets[length..].fill(byte_offset(layout, if lists.len() == 2 { 0 } else { layout.geometry.bits() }));
         for (part, list) in lists.iter().enumerate() {
             list_offsets(layout, list, &mut offsets);
             for (chunk, offsets) in chunks.iter_mut().zip(offsets.chunks(share)) {
