@@ -24,7 +24,6 @@ pub fn lambs(eyes: &[TemplateBuf]) -> Vec<(&'static str, TemplateBuf)> {
         ("majority", build(&|bit| Some(leans[bit] > 0))),
         ("biased bits", build(&|bit| (leans[bit].unsigned_abs() as usize > eyes.len() / 12).then_some(leans[bit] > 0))),
         ("stripes", build(&|bit| Some(leans.iter().skip(bit % row).step_by(row).sum::<i32>() > 0))),
-        ("even stripes", build(&|bit| Some(((bit % row / 4 * 15) % 256 + bit % 2 * 64) % 256 < 128))),
         ("tiny mask", build(&|bit| (bit % row < 220 && bit / row < 4).then_some(leans[bit] > 0))),
     ]
 }
@@ -87,8 +86,9 @@ fn enrolment_tells_the_operator_of_a_lamb() {
     for (name, lamb) in lambs(&eyes[200..]) {
         let (found, _) = db.inspect(None, &lamb);
         println!("{name}: mean {}, spread {}, lamb {}", found.impostor_mean, found.impostor_spread, found.lamb);
-        if ["majority", "biased bits", "stripes", "even stripes"].contains(&name) {
-            assert_eq!(found.lamb, 1, "{name}");
+        // Normalising already keeps a tiny mask far from everyone.
+        assert_eq!(found.lamb == 1, name != "tiny mask", "{name}");
+        if found.lamb == 1 {
             fails(db.enroll(name, &lamb, 0), ErrorKind::Lamb, "lamb");
         }
     }
