@@ -9,6 +9,7 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
+use tempfile::TempPath;
 
 pub use raw::read_at;
 
@@ -130,7 +131,7 @@ pub fn publish<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result
         if Path::new(&journal).exists() {
             fail!(FileExists, "{} is left from an earlier file, and would damage a new one", journal.display());
         }
-        let draft = tempfile::Builder::new().prefix(".wolfgate-").tempfile_in(folder)?.into_temp_path();
+        let draft = new_draft(folder)?;
         let written = write(&draft)?;
         fs::File::options().write(true).open(&draft)?.sync_all()?;
         draft.persist_noclobber(&path).map_err(|failure| failure.error)?;
@@ -139,6 +140,16 @@ pub fn publish<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result
         Ok(written)
     };
     publish().map_err(Error::in_file(path))
+}
+
+/// tempfile's own names leave a thread handle allocated, which a C host's leak checker reports.
+fn new_draft(folder: &Path) -> Result<TempPath> {
+    let path = folder.join(format!(".wolfgate-{:016x}", getrandom::u64().map_err(std::io::Error::other)?));
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(&path)?;
+    Ok(TempPath::try_from_path(path)?)
 }
 
 /// Even a reader asks for write access: it may have to roll back what a crashed writer left.
