@@ -16,7 +16,6 @@ from common import (
     enroll,
     eyes,
     harness,
-    noise,
     pack,
     policy,
     race,
@@ -45,13 +44,12 @@ def database_of(subjects: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/people.db"
         writer = Database(path, OPEN_IRIS)
-        # Past the first 10,000 the templates are noise, which takes as long to scan.
-        eye_codes, eye_masks = pack(codes[20:][:subjects]), pack(masks[20:][:subjects])
-        rest = noise(subjects - len(eye_codes), 4096, 6)
-        first = timed(lambda: enroll(writer, eye_codes, eye_masks))
-        later = timed(lambda: enroll(writer, rest[:, :2048], rest[:, 2048:], 10_000)) if len(rest) else 0
-        report("Enrol all, in batches, unchecked", first + later)
-        rest = rest[:0].copy()
+        # Past the first 10,000, the templates repeat.
+        rows, batch = (pack(codes[20:][:subjects]), pack(masks[20:][:subjects])), min(subjects, 100_000)
+        tiled_codes, tiled_masks = (np.tile(part, (batch // len(part), 1)) for part in rows)
+        firsts = range(0, subjects, batch)
+        seconds = timed(lambda: [enroll(writer, tiled_codes, tiled_masks, first) for first in firsts])
+        report("Enrol all, in batches, unchecked", seconds)
 
         before, opened = resident(), []
         report("Open", timed(lambda: opened.append(Database(path))))

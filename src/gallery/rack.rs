@@ -22,13 +22,16 @@ struct Slab {
 
 impl Slab {
     fn new(planes: usize, huge: bool) -> Result<Self> {
-        let memory = MmapMut::map_anon((planes * size_of::<Plane>()).next_multiple_of(HUGE_PAGE))
+        let bytes = planes * size_of::<Plane>();
+        // The system aligns a mapping of whole huge pages.
+        let memory = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
             .map_err(|_| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for the templates"))?;
+        // Both are only hints. A last few bytes must not cost a huge page of their own.
         #[cfg(target_os = "linux")]
-        for advice in [memmap2::Advice::DontDump].into_iter().chain(huge.then_some(memmap2::Advice::HugePage)) {
-            // Both are only hints.
-            let _ = memory.advise(advice);
-        }
+        let _ = (
+            memory.advise(memmap2::Advice::DontDump),
+            huge.then(|| memory.advise_range(memmap2::Advice::HugePage, 0, bytes / HUGE_PAGE * HUGE_PAGE)),
+        );
         #[cfg(not(target_os = "linux"))]
         let _ = huge;
         Ok(Self { memory, touched: 0 })
