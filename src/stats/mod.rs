@@ -7,7 +7,7 @@
 //! let failures_and_attempts = [(0, 10), (7, 10), (1, 10), (0, 10)];
 //! let rate = wolfgate::stats::mean_rate(failures_and_attempts, 0.95)?;
 //! assert!(rate.interval.low < 0.2 && 0.2 < rate.interval.high);
-//! # wolfgate::Result::Ok(())
+//! # Ok::<(), wolfgate::Error>(())
 //! ```
 
 mod alarms;
