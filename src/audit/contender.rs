@@ -35,7 +35,7 @@ impl Contender {
     fn judge(&self, survey: &Survey, probe: Template<'_>) -> Attack {
         let heard = self.policy.has_enough_data(self.geometry.valid_bits(probe), self.geometry.bits());
         let values = if heard { survey.values(self.policy.rule()).to_vec() } else { Vec::new() };
-        let ranking = Ranking::new(&values);
+        let ranking = Ranking::new(&values).within(survey.limit(self.policy.rule()));
         Attack { opened: ranking.opened(&self.policy).len(), threshold: ranking.threshold(&self.policy).ok(), values }
     }
 }

@@ -44,12 +44,12 @@ impl CohortTest {
     }
 
     pub fn add(&mut self, trial: Trial<'_>) {
-        let (everyone, mate) = (Ranking::new(trial.values), trial.mate());
+        let (everyone, mate) = (Ranking::new(trial.values).within(trial.limit), trial.mate());
         let opens_mate = |policy: &Policy| mate.is_some_and(|mate| everyone.opened(policy).contains(&mate));
         // A real impostor is not enrolled. Left in the cohort, the mate would block every other claim.
         let mut values = trial.values.to_vec();
         mate.into_iter().for_each(|mate| values[mate] = f64::INFINITY);
-        let others = Ranking::new(&values);
+        let others = Ranking::new(&values).within(trial.limit);
 
         for Target { policy, subjects, declined } in &mut self.targets {
             trial.count_attempts(subjects, |_| true);

@@ -4,7 +4,7 @@ use super::{Data, MAX_COMPARISONS, Options, Report, Tests, population::shuffled,
 use crate::{
     Order, Policy, Result, Rule, fail,
     import::{Progress, carry_on},
-    threshold::{Profile, Profiles, Scores},
+    threshold::{LOOSEST, Profile, Profiles, Scores},
 };
 
 /// The subjects are dealt into this many groups, and each group is judged by profiles from the others.
@@ -87,7 +87,8 @@ impl ScoreSet {
                 let claims_own = probe.references.contains(&probe.subject);
                 tests.add(|rule| {
                     let values = if rule == Rule::Adaptive { &standard } else { &plain };
-                    Trial { subject: probe.subject, claims_own, references: &references, values }
+                    let limit = if rule == Rule::Adaptive && own.is_some() { LOOSEST } else { f64::INFINITY };
+                    Trial { subject: probe.subject, claims_own, references: &references, values, limit }
                 })?;
                 if !claims_own {
                     data.probes_without_reference += 1;

@@ -31,7 +31,7 @@ impl Population {
             ..Data::default()
         };
         for (own, subject) in subjects.iter().zip(0..) {
-            let failed = Trial { subject, claims_own: true, references: &[], values: &[] };
+            let failed = Trial { subject, claims_own: true, references: &[], values: &[], limit: f64::INFINITY };
             for probe in
                 own.templates[1..].iter().map(|probe| Some(probe.view())).chain(vec![None; own.failed_captures])
             {
@@ -48,6 +48,7 @@ impl Population {
                         tests.add(|rule| Trial {
                             references: &references,
                             values: &values[rule as usize],
+                            limit: survey.limit(rule),
                             ..failed
                         })?;
                         data.failed_comparisons += (subjects.len() - references.len()) as u64;

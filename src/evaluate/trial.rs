@@ -13,6 +13,8 @@ pub(super) struct Trial<'a> {
     pub references: &'a [u32],
     /// For each of those, what the rule compares. Lower is closer.
     pub values: &'a [f64],
+    /// The loosest threshold that the rule may set on those.
+    pub limit: f64,
 }
 
 impl Trial<'_> {

@@ -25,6 +25,7 @@ pub struct Survey {
     pub normalised: Vec<f64>,
     /// For the default rule: in each template's own standard units.
     pub standardised: Vec<f64>,
+    limit: f64,
 }
 
 impl Database {
@@ -54,11 +55,17 @@ impl Surveyor {
             let by_member = self.gallery.sample().by_member(&distances[measure], standardised);
             self.order.iter().map(|&member| by_member[member]).collect()
         };
-        Ok(Survey { raw: values(0, false), normalised: values(1, false), standardised: values(1, true) })
+        let limit = self.gallery.sample().scale(Default::default(), 1).limit;
+        Ok(Survey { limit, raw: values(0, false), normalised: values(1, false), standardised: values(1, true) })
     }
 }
 
 impl Survey {
+    /// The loosest threshold that a rule may set on its values.
+    pub fn limit(&self, rule: Rule) -> f64 {
+        if rule == Rule::Adaptive { self.limit } else { f64::INFINITY }
+    }
+
     /// The values that a rule compares, which a [`Ranking`](crate::threshold::Ranking) takes.
     pub fn values(&self, rule: Rule) -> &[f64] {
         match rule {

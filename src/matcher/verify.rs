@@ -123,7 +123,7 @@ fn claim<'a>(
             (claim.distance, closest) = (distance, pair);
         }
         if scale.apply(distance) < claim.value {
-            (claim.value, claim.unit) = (scale.apply(distance), scale.unit);
+            (claim.value, claim.unit, claim.limit) = (scale.apply(distance), scale.unit, scale.limit);
         }
         if policy.legacy_threshold().is_some() {
             let counts = turned.compare(Kernel::best(), reference, raw(policy)).counts;

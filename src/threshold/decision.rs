@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    rules::{Cohort, depth},
+    rules::{Cohort, Threshold, depth},
     search::{TESTED, stands_out},
 };
 use crate::{Order, Policy, Reason, Rule};
@@ -58,6 +58,8 @@ pub(crate) struct Claim {
     pub value: f64,
     /// The distance that one unit of value stands for.
     pub unit: f64,
+    /// The value must be below this, whatever the cohort.
+    pub limit: f64,
     /// What a legacy threshold is compared with.
     pub legacy: f64,
 }
@@ -66,7 +68,7 @@ impl Claim {
     pub const FAILED: Self = Self::plain(f64::INFINITY);
 
     pub const fn plain(distance: f64) -> Self {
-        Self { distance, value: distance, unit: 1.0, legacy: distance }
+        Self { distance, value: distance, unit: 1.0, limit: f64::INFINITY, legacy: distance }
     }
 }
 
@@ -107,7 +109,7 @@ pub(crate) fn decide(policy: &Policy, claim: Claim, cohort: &mut [f64], size: us
         return decision;
     }
     let threshold = match cohort.threshold(policy) {
-        Ok(threshold) => threshold,
+        Ok(threshold) => Threshold { value: threshold.value.min(claim.limit), ..threshold },
         Err(reason) => return Decision { reason, ..decision },
     };
     let legacy = policy.legacy_threshold().unwrap_or(f64::INFINITY);

@@ -33,8 +33,11 @@ impl Field {
         let mut field = if fields.len() == 1 {
             fields.remove(0)
         } else {
+            let any_within_limit = fields.iter().any(|field| field.claim.value < field.claim.limit);
             measurable = fields.iter_mut().all(Self::standardise);
-            fields.into_iter().reduce(Self::add).expect("the count was checked")
+            let mut sum = fields.into_iter().reduce(Self::add).expect("the count was checked");
+            sum.claim.limit = if any_within_limit { f64::INFINITY } else { f64::NEG_INFINITY };
+            sum
         };
         field.cohort.retain(|value| value.is_finite());
         let size = field.cohort.len() + field.unlisted;

@@ -15,7 +15,7 @@ pub(crate) use field::Field;
 pub use field::MAX_FUSED;
 pub use policy::Policy;
 pub use profile::Profile;
-pub(crate) use profile::{Moments, Scale, typical_spread};
+pub(crate) use profile::{LOOSEST, Moments, Scale, typical_spread};
 pub use ranking::Ranking;
 pub use rules::MIN_COHORT;
 pub(crate) use rules::ceiling_rank;

@@ -23,6 +23,10 @@ pub struct Profile {
 /// for about every 0.4 to 0.5 spreads, so this handicap for each factor of e more than undoes them.
 const HANDICAP: f64 = 0.6;
 
+/// Junk is far from everyone, so it would stand out against a template that everyone is far from.
+/// A match must therefore also be this many spreads from its template's own mean.
+pub(crate) const LOOSEST: f64 = -2.0;
+
 impl Profile {
     /// Measures a template from its scores against at least 30 other people. Failed comparisons
     /// are left out.
@@ -40,7 +44,7 @@ impl Profile {
     /// A narrow spread is never trusted to loosen a template: it counts as the typical one.
     pub(crate) fn scale(self, typical_spread: f64, templates: usize) -> Scale {
         let unit = self.spread.max(typical_spread);
-        Scale { zero: self.mean - HANDICAP * (templates as f64).ln() * unit, unit }
+        Scale { zero: self.mean - HANDICAP * (templates as f64).ln() * unit, unit, limit: LOOSEST }
     }
 }
 
@@ -74,10 +78,12 @@ impl Profile {
 pub(crate) struct Scale {
     zero: f64,
     pub unit: f64,
+    /// No threshold is looser than this.
+    pub limit: f64,
 }
 
 impl Scale {
-    pub const PLAIN: Self = Self { zero: 0.0, unit: 1.0 };
+    pub const PLAIN: Self = Self { zero: 0.0, unit: 1.0, limit: f64::INFINITY };
 
     pub fn apply(self, distance: f64) -> f64 {
         (distance - self.zero) / self.unit

@@ -11,6 +11,7 @@ pub struct Ranking {
     subjects: Vec<usize>,
     mean: f64,
     spread: f64,
+    limit: f64,
 }
 
 impl Ranking {
@@ -20,7 +21,13 @@ impl Ranking {
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (values, subjects): (Vec<f64>, _) = ranked.into_iter().unzip();
         let (mean, spread) = mean_and_spread(values.iter().copied());
-        Self { values, subjects, mean, spread }
+        Self { values, subjects, mean, spread, limit: f64::INFINITY }
+    }
+
+    /// Lets no threshold be looser than this, as [`Survey::limit`](crate::Survey::limit) gives it.
+    #[must_use]
+    pub fn within(self, limit: f64) -> Self {
+        Self { limit, ..self }
     }
 
     /// The subjects whose claims would be accepted, closest first.
@@ -78,6 +85,6 @@ impl Ranking {
             true => &[&self.values[..rank], &self.values[rank + 1..=read]].concat(),
             false => &self.values[..read],
         };
-        Cohort::sorted(others, size).threshold(policy).map(|threshold| threshold.value)
+        Cohort::sorted(others, size).threshold(policy).map(|threshold| threshold.value.min(self.limit))
     }
 }

@@ -125,7 +125,7 @@ impl<'a> Scores<'a> {
             let scale = profiles.scales(self)?;
             cohort.iter_mut().zip(profiles.cohort).for_each(|(value, &profile)| *value = scale(profile).apply(*value));
             let scale = scale(profiles.claimed);
-            claim = Claim { value: scale.apply(claim.distance), unit: scale.unit, ..claim };
+            claim = Claim { value: scale.apply(claim.distance), unit: scale.unit, limit: scale.limit, ..claim };
         }
         Ok(Field { claim, cohort, unlisted })
     }

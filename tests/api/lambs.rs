@@ -39,7 +39,11 @@ pub fn false_matches(
     let mut pairs = Vec::new();
     for probe in probes {
         let survey = surveyor.survey(&policy, probe.view()).unwrap();
-        Ranking::new(&survey.standardised).opened(&policy).iter().for_each(|&subject| counts[subject].1 += 1);
+        Ranking::new(&survey.standardised)
+            .within(survey.limit(Rule::Adaptive))
+            .opened(&policy)
+            .iter()
+            .for_each(|&subject| counts[subject].1 += 1);
         pairs.extend(survey.normalised.into_iter().zip(0..));
     }
     let tuned = (DELTA * pairs.len() as f64) as usize;
@@ -112,4 +116,14 @@ fn five_templates_are_no_easier_to_impersonate_than_one() {
     }
     println!("false matches with one template, five of one eye, five of different eyes: {by_kind:?}");
     assert!(by_kind[0] >= 50 && by_kind[1] <= by_kind[0] && by_kind[2] <= by_kind[0], "{by_kind:?}");
+}
+
+#[test]
+fn noise_does_not_open_a_template_that_nobody_resembles() {
+    let (population, rng) = (Population::new(4), &mut fastrand::Rng::with_seed(4));
+    let db = Db::of(GEOMETRY, &(0..200).map(|eye| population.capture(eye, 0)).collect::<Vec<_>>());
+    let odd = random(GEOMETRY, 0.5, rng);
+    ok(db.enroll("odd", &odd, 0));
+    assert!(db.accepts(DEFAULT, "odd", &mate(&odd, 1)));
+    assert!((0..200).all(|_| !db.accepts(DEFAULT, "odd", &random(GEOMETRY, 0.5, rng))));
 }

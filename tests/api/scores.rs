@@ -238,3 +238,15 @@ fn a_failed_finger_is_not_fused() {
     fails(status(DEFAULT.sets(&[(&good, None), (&good[..50], None)])), BadArgument, "same subjects");
     fails(status(Policy::new(Rule::Fixed, 1.0).sets(&[(&good, None), (&good, None)])), BadPolicy, "fuse");
 }
+
+#[test]
+fn a_blank_probe_does_not_open_a_template_that_nobody_resembles() {
+    let mean = |(id, offset): (usize, f64)| if id == 0 { 0.5 } else { 10.0 + offset / 10.0 };
+    let profiles = gamma(200, 11).into_iter().enumerate().map(|it| wolfgate_profile { mean: mean(it), spread: 2.0 });
+    let (profiles, mut scores) = (Vec::from_iter(profiles), vec![0.0; 200]);
+    for (claimed, accepted) in [(0.0, 0), (30.0, 1)] {
+        scores[0] = claimed;
+        let set = (&scores[..], Some(&profiles[..]));
+        assert_eq!([unwrap(DEFAULT.sets(&[set])).accepted, unwrap(DEFAULT.sets(&[set, set])).accepted], [accepted; 2]);
+    }
+}

@@ -41,7 +41,7 @@ fn wap(database: &Database, policy: &Policy) -> f64 {
     let mut surveyor = database.surveyor().unwrap();
     let opened = |sample: TemplateBuf| {
         let survey = surveyor.survey(policy, sample.view()).unwrap();
-        (Ranking::new(survey.values(policy.rule())).opened(policy).len(), sample)
+        (Ranking::new(survey.values(policy.rule())).within(survey.limit(policy.rule())).opened(policy).len(), sample)
     };
     let (count, wolf) = (0..3usize.pow(9)).map(input).map(opened).max_by_key(|&(count, _)| count).unwrap();
     assert_eq!(ar_w(database, policy, &wolf), count as f64 / USERS as f64);
