@@ -16,6 +16,8 @@ const REFERENCE: &[&str] =
     &["bio ref subject id", "reference subject", "reference", "reference id", "ref", "gallery", "gallery id"];
 const SCORE: &[&str] = &["score", "similarity", "distance"];
 const SAMPLE: &[&str] = &["sample", "probe sample", "probe key", "capture"];
+/// What a spreadsheet's last row or column may be called.
+const SUMMARIES: &[&str] = &["total", "totals", "grandtotal", "sum", "mean", "average"];
 const SHAPES: &str = "probe, reference, score; or a square matrix; or a matrix with ids above and beside it";
 
 impl ScoreSet {
@@ -153,6 +155,13 @@ impl Matrix {
             );
         }
 
+        for (last, side) in [(rows.last().map(|(label, _)| label), "row"), (columns.last(), "column")] {
+            if let Some(id) = last.filter(|id| SUMMARIES.contains(&&*plain(id))) {
+                let advice = "delete it or, if it is a subject's, rename it";
+                fail!(BadInput, "{}: the last {side}, `{id}`, looks like a summary: {advice}", path.display());
+            }
+        }
+
         let mut ids = Numbering::default();
         let references: Vec<u32> = columns.iter().map(|id| ids.number(id)).collect();
         if ids.texts.len() < width {
@@ -184,7 +193,7 @@ impl Matrix {
         let Ok(table) = Table::open(path, SHAPES, is_header) else { return Ok(labels) };
         let width = self.rows.iter().flat_map(|row| &row.rest).map(Vec::len).max().unwrap_or(0);
         let mut columns: Vec<String> = (0..width).map(|column| format!("column {}", column + 2)).collect();
-        for label in labels {
+        for label in SUMMARIES.iter().map(|&summary| summary.to_owned()).chain(labels) {
             let column = table.column(&[&label])?.and_then(|column| columns.get_mut(column.checked_sub(1)?));
             column.into_iter().for_each(|id| id.clone_from(&label));
         }

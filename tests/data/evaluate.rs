@@ -113,7 +113,7 @@ fn the_three_shapes_of_scores_give_one_report() {
         assert_eq!(report(form), expected);
     }
     assert_eq!(report(labelled("", "user ")), report(list("user ")));
-    assert_eq!(report(labelled("", "user ") + "Total,500,600\n")["data"]["first_without_reference"], "Total");
+    assert_eq!(report(labelled("", "user ") + "visitor,5,6\n")["data"]["first_without_reference"], "visitor");
 }
 
 #[test]
@@ -141,6 +141,8 @@ fn scores_that_cannot_be_evaluated_say_why() {
         ("x,1,2\n1,9,2\n3,4,9\n", "line 1"),
         ("probe,reference,score\na,b,1\nb,a,2\n", "0 genuine"),
         ("probe,reference,score\na,,1\n", "line 2"),
+        (",a,b\na,9,1\nb,2,9\nGrand Total,11,10\n", "last row, `Grand Total`"),
+        (",a,b,Average\na,9,1,5\nb,3,9,6\n", "last column, `average`"),
         ("first,second\nx,y\n", "probe, reference, score"),
         ("1,1,1\n1,1,1\n1,1,1\n", "--order"),
     ] {
