@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Gallery, Number, Probe, Workspace, shelf::KINDS};
+use super::{Gallery, Number, Probe, Shelf, Workspace, shelf::KINDS};
 use crate::{
     Template,
     kernel::Measure,
@@ -17,6 +17,7 @@ pub struct Sample {
     templates: [Vec<(usize, Scale)>; 2],
     /// `None` while too few templates have a profile.
     typical: Option<Profile>,
+    folded: Option<Shelf<Option<Moments>>>,
 }
 
 impl Sample {
@@ -47,6 +48,7 @@ impl Gallery {
                 members: self.sampled.iter().map(|&(_, number)| number).collect(),
                 templates: KINDS.map(|kind| vec![(0, Scale::PLAIN); shelf.labels(kind).len()]),
                 typical: self.typical_profile(),
+                folded: shelf.folded(),
             };
             for (member, &(_, number)) in self.sampled.iter().enumerate() {
                 let slots = || shelf.chain(self.roster[number].first);
@@ -86,6 +88,6 @@ impl Gallery {
         workspace: &mut Workspace,
     ) -> Vec<[Vec<f64>; 2]> {
         let probes: Vec<_> = probes.iter().map(|&probe| Probe::new(probe)).collect();
-        self.sample_shelf.distances(&probes, measures, workspace)
+        self.sample().folded.as_ref().unwrap_or(&self.sample_shelf).distances(&probes, measures, workspace)
     }
 }

@@ -29,6 +29,8 @@ use crate::{
     threshold::{Moments, Population},
 };
 
+pub const DEFAULT_COHORT_CAP: u32 = 10_000;
+
 #[derive(Clone)]
 pub struct Gallery {
     geometry: Geometry,
@@ -51,8 +53,8 @@ impl Gallery {
             cohort_cap: 0,
             roster: Roster::default(),
             sampled: BTreeSet::new(),
-            sample_shelf: Shelf::new(geometry),
-            other_shelf: Shelf::new(geometry),
+            sample_shelf: Shelf::new(geometry, DEFAULT_COHORT_CAP as usize + 1),
+            other_shelf: Shelf::new(geometry, 0),
             panel: Panel::new(geometry),
             sample: OnceCell::new(),
         }

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Gallery, Number, Probe, Shelf, Workspace};
+use super::{Gallery, Number, Probe, Shelf, Workspace, shelf::Label};
+use crate::kernel::{LANES, Scanner};
 
 /// A subject at a normalised distance.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,8 @@ pub struct Nearest {
     bound: f64,
     /// The length at which the list is next cut back.
     room: usize,
+    /// The blocks of templates seen so far.
+    blocks: usize,
     /// The owner of each template that had no distance.
     unmatched: Vec<Number>,
 }
@@ -35,7 +38,8 @@ pub struct Ranked {
 
 impl Nearest {
     pub fn new(depth: usize, repeats: bool) -> Self {
-        Self { depth, repeats, found: Vec::new(), bound: f64::INFINITY, room: 2 * depth, unmatched: Vec::new() }
+        let (room, unmatched) = (2 * depth, Vec::new());
+        Self { depth, repeats, found: Vec::with_capacity(room), bound: f64::INFINITY, room, blocks: 0, unmatched }
     }
 
     /// Scans a part of a shelf, for one collector a probe.
@@ -47,15 +51,25 @@ impl Nearest {
         workspace: &mut Workspace,
     ) {
         shelf.scan(probes, part, workspace, |probe, kind, indices, scanner| {
-            let (nearest, labels) = (&mut collectors[probe], &shelf.labels(kind)[indices]);
-            if nearest.bound.is_infinite() && !nearest.repeats {
-                nearest.bound = scanner.bound_on_nearest(nearest.depth);
-            }
-            scanner.sift(nearest.bound, |lane, distance| {
-                nearest.offer(Found { distance, number: labels[lane].owner });
-                nearest.bound
-            });
+            collectors[probe].collect(scanner, &shelf.labels(kind)[indices]);
         });
+    }
+
+    fn collect<T>(&mut self, scanner: &mut Scanner, labels: &[Label<T>]) {
+        // A tile with more templates than all before it has the tighter bound by itself.
+        let blocks = labels.len().div_ceil(LANES);
+        if blocks > self.blocks && !self.repeats {
+            self.bound = self.bound.min(scanner.bound_on_nearest(self.depth));
+        }
+        let mut start = 0;
+        while start < blocks {
+            // Sifting no more at once than has been seen lets the bound tighten on the way.
+            let count = self.blocks.clamp(1, blocks - start);
+            for &(lane, distance) in scanner.sift(start..start + count, self.bound) {
+                self.offer(Found { distance, number: labels[lane].owner });
+            }
+            (start, self.blocks) = (start + count, self.blocks + count);
+        }
     }
 
     #[inline]

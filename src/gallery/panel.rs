@@ -31,7 +31,7 @@ const WORTH_SAVING: usize = 32;
 
 #[derive(Clone)]
 pub struct Panel {
-    /// Every sampled subject, by the hash of its id. The first of them have shelf.
+    /// Every sampled subject, by the hash of its id. The first of them have seats.
     queue: BTreeSet<(u64, Number)>,
     /// Each member's first template, with its record's checksum.
     shelf: Shelf<u64>,
@@ -50,7 +50,7 @@ pub struct SavedProfiles {
 
 impl Panel {
     pub fn new(geometry: Geometry) -> Self {
-        Self { queue: BTreeSet::new(), shelf: Shelf::new(geometry), unsaved: 0 }
+        Self { queue: BTreeSet::new(), shelf: Shelf::new(geometry, seats(0)), unsaved: 0 }
     }
 
     pub fn nominate(&mut self, number: Number, subject: &Subject) {

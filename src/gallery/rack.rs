@@ -21,7 +21,8 @@ struct Slab {
 }
 
 impl Slab {
-    fn new(planes: usize, huge: bool) -> Result<Self> {
+    /// The first `small` bytes are kept out of huge pages.
+    fn new(planes: usize, small: usize) -> Result<Self> {
         let bytes = planes * size_of::<Plane>();
         // The system aligns a mapping of whole huge pages.
         let memory = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
@@ -30,10 +31,14 @@ impl Slab {
         #[cfg(target_os = "linux")]
         let _ = (
             memory.advise(memmap2::Advice::DontDump),
-            huge.then(|| memory.advise_range(memmap2::Advice::HugePage, 0, bytes / HUGE_PAGE * HUGE_PAGE)),
+            memory.advise_range(
+                memmap2::Advice::HugePage,
+                small,
+                (bytes / HUGE_PAGE * HUGE_PAGE).saturating_sub(small),
+            ),
         );
         #[cfg(not(target_os = "linux"))]
-        let _ = huge;
+        let _ = small;
         Ok(Self { memory, touched: 0 })
     }
 
@@ -90,6 +95,14 @@ impl Rack {
         Ok(())
     }
 
+    /// A copy for scanning alone, if that is quicker for so few templates and there is memory for it.
+    pub fn folded(&self, count: usize) -> Option<Self> {
+        let layout = Some(self.layout.folded(count)).filter(|&layout| layout != self.layout)?;
+        let mut folded = Self::new(layout);
+        layout.fold(Kernel::best(), self.tile(0), folded.tile_mut(0).ok()?);
+        Some(folded)
+    }
+
     /// Frees the slabs that `count` templates do not reach.
     pub fn shrink(&mut self, count: usize) {
         self.slabs.truncate(count.div_ceil(self.layout.lanes()).div_ceil(self.tiles_per_slab()));
@@ -99,7 +112,7 @@ impl Rack {
         let (planes, tiles) = (self.layout.planes(), self.tiles_per_slab());
         let (index, place) = (tile / tiles, tile % tiles);
         // A small gallery should not cost a huge page.
-        let new_slab = || Slab::new(tiles * planes, index > 0);
+        let new_slab = || Slab::new(tiles * planes, if index == 0 { HUGE_PAGE } else { 0 });
         if index == self.slabs.len() {
             self.slabs.push(Arc::new(new_slab()?));
         }

@@ -47,15 +47,21 @@ pub struct Shelf<T> {
     labels: [Arc<Vec<Label<T>>>; 2],
 }
 
-/// A probe, compiled for each kind of template that it meets.
+/// A probe, compiled for each layout that it meets: one for each kind, on up to three shelves.
 pub struct Probe<'a> {
     template: Template<'a>,
-    plans: [OnceCell<Plan>; 2],
+    plans: [OnceCell<Plan>; 6],
 }
 
 impl<'a> Probe<'a> {
     pub fn new(template: Template<'a>) -> Self {
         Self { template, plans: Default::default() }
+    }
+
+    fn plan(&self, layout: Layout) -> &Plan {
+        let mut plans =
+            self.plans.iter().map(|plan| plan.get_or_init(|| Plan::new(Kernel::best(), layout, self.template)));
+        plans.find(|plan| plan.layout() == layout).expect("there are only so many shelves")
     }
 }
 
@@ -64,8 +70,9 @@ impl<'a> Probe<'a> {
 pub struct Workspace([Option<Scanner>; 2]);
 
 impl<T: Clone + Default> Shelf<T> {
-    pub fn new(geometry: Geometry) -> Self {
-        Self { racks: KINDS.map(|kind| Rack::new(Layout::new(geometry, kind == 1))), labels: Default::default() }
+    /// Its tiles hold about `width` templates, where the geometry allows.
+    pub fn new(geometry: Geometry, width: usize) -> Self {
+        Self { racks: KINDS.map(|kind| Rack::new(Layout::new(geometry, kind == 1, width))), labels: Default::default() }
     }
 
     pub fn geometry(&self) -> Geometry {
@@ -160,6 +167,15 @@ impl<T: Clone + Default> Shelf<T> {
         Ok(())
     }
 
+    /// A copy for scanning alone, where so few templates can be scanned faster.
+    pub fn folded(&self) -> Option<Self> {
+        let mut folded = Self { labels: self.labels.clone(), ..Self::new(self.geometry(), 0) };
+        for kind in KINDS.into_iter().filter(|&kind| !self.labels[kind].is_empty()) {
+            folded.racks[kind] = self.racks[kind].folded(self.labels[kind].len())?;
+        }
+        Some(folded)
+    }
+
     /// Scans the `part`-th of `parts` equal runs of tiles. All probes share each pass over a tile.
     /// `visit` gets the probe's index, the kind, the tile's indices and the counts.
     pub fn scan(
@@ -172,13 +188,13 @@ impl<T: Clone + Default> Shelf<T> {
         for (kind, rack) in self.racks.iter().enumerate() {
             let (count, lanes) = (self.labels[kind].len(), rack.layout.lanes());
             let tiles = count.div_ceil(lanes);
+            workspace.0[kind].take_if(|scanner| scanner.layout() != rack.layout);
             for tile in tiles * part / parts..tiles * (part + 1) / parts {
                 let scanner = workspace.0[kind].get_or_insert_with(|| Scanner::new(Kernel::best(), rack.layout));
                 let indices = tile * lanes..count.min((tile + 1) * lanes);
                 for (index, probe) in probes.iter().enumerate() {
-                    let plan = probe.plans[kind].get_or_init(|| Plan::new(Kernel::best(), rack.layout, probe.template));
                     let next = if index + 1 == probes.len() { (tile + 1).min(tiles - 1) } else { tile };
-                    scanner.count(plan, rack.tile(tile), indices.len(), rack.tile(next));
+                    scanner.count(probe.plan(rack.layout), rack.tile(tile), indices.len(), rack.tile(next));
                     visit(index, kind, indices.clone(), scanner);
                 }
             }

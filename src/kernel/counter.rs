@@ -59,6 +59,18 @@ impl Counter {
         self.store(TERM_DIGIT, digits);
     }
 
+    /// Does a quarter of that. Of the four, at most one carries out.
+    #[inline(always)]
+    pub fn add_quarter<V: Vector>(&mut self, chunk: &impl Terms<V>, quarter: usize, saved: usize) {
+        let mut digits = self.load::<V, 6>(TERM_DIGIT);
+        let mut carry = add_16(chunk, quarter * 8, &mut digits).add_to(&mut digits[3]);
+        for digit in &mut digits[4..] {
+            (*digit, carry) = (*digit ^ carry, *digit & carry);
+        }
+        self.carries[saved] = if quarter == 0 { carry } else { carry | V::load(&self.carries[saved]) }.plane();
+        self.store(TERM_DIGIT, digits);
+    }
+
     /// Adds the first `saved` carries.
     #[inline(always)]
     pub fn add_carries<V: Vector>(&mut self, saved: usize, used_digits: usize) {
@@ -78,23 +90,26 @@ impl Counter {
         }
     }
 
-    /// Writes each lane's total as an integer: of `halves`, or else of terms.
+    /// Writes each lane's total, of `halves` or else of terms, plus its `base` and less `excess`.
     #[inline(always)]
-    pub fn read<V: Vector>(&self, used_digits: usize, halves: bool, totals: &mut Row) {
-        let totals: &mut [[u32; 8]; 32] = bytemuck::cast_mut(totals);
-        let first = if halves { 0 } else { TERM_DIGIT };
+    pub fn read<V: Vector>(&self, used_digits: usize, halves: bool, (base, excess): (&Row, i32), totals: &mut Row) {
+        let (base, totals): (&[[u32; 8]; 32], &mut [[u32; 8]; 32]) =
+            (bytemuck::cast_ref(base), bytemuck::cast_mut(totals));
+        let (first, less) = (if halves { 0 } else { TERM_DIGIT }, V::splat(excess.wrapping_neg() as u32));
         let (mut low, low_half) = (self.load::<V, 16>(first), V::splat(0xffff));
         transpose(&mut low);
         for (index, low) in low.into_iter().enumerate() {
-            totals[index] = (low & low_half).plane().0;
-            totals[index + 16] = low.shift_right(16).plane().0;
+            for (index, total) in [(index, low & low_half), (index + 16, low.shift_right(16))] {
+                totals[index] = total.add(less).add(V::load(&Plane(base[index]))).plane().0;
+            }
         }
         if used_digits > first + 16 {
             let mut high = self.load::<V, 16>(first + 16);
             transpose(&mut high);
             for (index, high) in high.into_iter().enumerate() {
-                totals[index] = (V::load(&Plane(totals[index])) | high.shift_left(16)).plane().0;
-                totals[index + 16] = (V::load(&Plane(totals[index + 16])) | high.and_not(low_half)).plane().0;
+                for (index, more) in [(index, high.shift_left(16)), (index + 16, high.and_not(low_half))] {
+                    totals[index] = V::load(&Plane(totals[index])).add(more).plane().0;
+                }
             }
         }
     }
@@ -103,6 +118,11 @@ impl Counter {
     #[inline(always)]
     pub fn total(&self, used_digits: usize, lane: usize) -> i32 {
         self.digits[..used_digits].iter().rev().fold(0, |total, digit| total << 1 | i32::from(digit.get(lane)))
+    }
+
+    #[inline(always)]
+    pub fn digit<V: Vector>(&self, place: usize) -> V {
+        V::load(&self.digits[place])
     }
 
     /// The lanes whose total is at least `least` halves, which must fit the digits.

@@ -8,6 +8,7 @@ mod adder;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod counter;
+mod fold;
 mod measure;
 mod moves;
 #[cfg(target_arch = "aarch64")]

@@ -46,6 +46,12 @@ impl<'a> TurnedProbe<'a> {
     }
 }
 
+/// The bits that a row is carried on by at each end: whole words, which are the quickest to read.
+#[inline(always)]
+fn reach_bits(geometry: Geometry) -> usize {
+    (geometry.shift_count() / 2 * geometry.bits_per_cell()).next_multiple_of(64)
+}
+
 struct Turn<'a> {
     geometry: Geometry,
     probe: Template<'a>,
@@ -58,21 +64,25 @@ impl<'a> Job for Turn<'a> {
     fn run<V: Vector>(self) -> TurnedProbe<'a> {
         let Self { geometry, probe } = self;
         let (row_bits, cell) = (geometry.row_bits(), geometry.bits_per_cell());
-        let travel = (geometry.shift_count() - 1) * cell;
-        let phase_bits = 1 << cell.trailing_zeros().min(3);
-        let row_words = (row_bits.next_multiple_of(PLANE_BYTES * 8) + travel).div_ceil(64);
-        let copies = if travel == 0 { 0 } else { 8 / phase_bits };
-        let mut words = Wiped::zeroed(2 * copies * geometry.rows() * row_words);
-        let mut rows = words.chunks_mut(row_words);
-        for bytes in [Some(probe.code), probe.mask] {
-            for copy in 0..copies {
-                let start = (copy * phase_bits) as isize - travel as isize / 2;
-                for (row, words) in (0..geometry.rows()).zip(&mut rows) {
-                    Rows { bytes, row_bits }.read(row, start, words);
-                }
+        let (reach, phase_bits) = (reach_bits(geometry), 1 << cell.trailing_zeros().min(3));
+        let row_words = (row_bits.next_multiple_of(PLANE_BYTES * 8) + 2 * reach) / 64;
+        let (copies, copy_words) = (if reach == 0 { 0 } else { 8 / phase_bits }, geometry.rows() * row_words);
+        let mut words = Wiped::zeroed(2 * copies * copy_words);
+        for (bytes, words) in
+            [Some(probe.code), probe.mask].into_iter().zip(words.chunks_mut(copies.max(1) * copy_words))
+        {
+            let (first, others) = words.split_at_mut(copy_words);
+            for (row, words) in first.chunks_mut(row_words).enumerate() {
+                Rows { bytes, row_bits }.read(row, -(reach as isize), words);
             }
+            for (copy, bits) in others.chunks_mut(copy_words).zip((phase_bits..).step_by(phase_bits)) {
+                for ((word, this), next) in copy.iter_mut().zip(&*first).zip(&first[1..]) {
+                    *word = (this << bits | next >> (64 - bits)).to_be();
+                }
+                copy[copy_words - 1] = (first[copy_words - 1] << bits).to_be();
+            }
+            first.iter_mut().for_each(|word| *word = word.to_be());
         }
-        words.iter_mut().for_each(|word| *word = word.to_be());
         TurnedProbe { geometry, probe, words, row_words, phase_bits }
     }
 }
@@ -121,7 +131,7 @@ impl Job for Compare<'_> {
         let (codes, masks) = bytemuck::cast_slice::<_, u8>(words).split_at(words.len() * 4);
         let mut best = Pair::default();
         for shift in geometry.shifts() {
-            let bit = (geometry.shifts().end() - shift) as usize * geometry.bits_per_cell();
+            let bit = reach_bits(geometry).wrapping_add_signed(-shift as isize * geometry.bits_per_cell() as isize);
             let start = (bit % 8 / phase_bits) * geometry.rows() * row_words * 8 + bit / 8;
             let (probe_code, probe_mask) = (&codes[start..start + span], &masks[start..start + span]);
             let (mut differing, mut valid) = (Total::<V>::new(), Total::<V>::new());

@@ -100,6 +100,10 @@ impl Plan {
     pub fn new(kernel: Kernel, layout: Layout, probe: Template<'_>) -> Self {
         kernel.run(Compile { layout, probe })
     }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
 }
 
 /// It uses no vectors, but gains from a kernel's instructions for counting bits.
@@ -176,7 +180,7 @@ fn without(these: &[[u64; 2]], those: &[[u64; 2]]) -> Wiped<[u64; 2]> {
 impl Sum {
     #[inline(always)]
     fn new(layout: Layout, pick: Pick, first: &Turned, second: Option<&Turned>) -> Self {
-        let (picked, shifts, either) = (first.picked(pick), layout.geometry.shift_count(), pick == Pick::Valid);
+        let (picked, shifts, either) = (first.picked(pick), layout.steps(), pick == Pick::Valid);
         if let Some(next) = second.map(|second| second.picked(pick)) {
             let (gained, lost) = (without(&next, &picked), without(&picked, &next));
             if 2 * count(gained.as_flattened()) < count(picked.as_flattened()) {
@@ -198,11 +202,11 @@ impl Tally {
     fn new(layout: Layout, steps: usize, either: bool, lists: &[&[[u64; 2]]]) -> Self {
         let (length, share) = (count(lists[0].as_flattened()), CHUNK / lists.len());
         let mut chunks = Wiped::<[i32; CHUNK]>::zeroed(length.div_ceil(share));
-        let mut offsets = Wiped::zeroed(chunks.len() * share);
-        // A difference is padded with the first position on both sides, and a sum with the zero position.
-        offsets[length..].fill(byte_offset(layout, if lists.len() == 2 { 0 } else { layout.geometry.bits() }));
+        let mut offsets = Wiped::zeroed(chunks.len() * share + 8);
         for (part, list) in lists.iter().enumerate() {
             list_offsets(layout, list, &mut offsets);
+            // A difference is padded with the first position on both sides, and a sum with the zero position.
+            offsets[length..].fill(byte_offset(layout, if lists.len() == 2 { 0 } else { layout.geometry.bits() }));
             for (chunk, offsets) in chunks.iter_mut().zip(offsets.chunks(share)) {
                 chunk[part * share..][..share].copy_from_slice(offsets);
             }
@@ -217,19 +221,36 @@ pub(super) fn byte_offset(layout: Layout, position: usize) -> i32 {
     (layout.plane(position, 0) * PLANE_BYTES) as i32
 }
 
-/// Writes the offset of each picked plane, in order.
+/// For each byte, where its ones are: as places from the most significant bit, and as masks.
+static ONES: [[[i32; 8]; 2]; 256] = {
+    let (mut ones, mut index) = ([[[0; 8]; 2]; 256], 0_usize);
+    while index < 256 * 8 {
+        let (byte, place) = (index / 8, index % 8);
+        if byte & 0x80 >> place != 0 {
+            let rank = (byte >> (8 - place)).count_ones() as usize;
+            (ones[byte][0][rank], ones[byte][1][rank]) = (place as i32, 0x80 >> place);
+        }
+        index += 1;
+    }
+    ones
+};
+
+/// Writes the offset of each picked plane, in order, and up to eight more that mean nothing.
 #[inline(always)]
-fn list_offsets(layout: Layout, list: &[[u64; 2]], mut offsets: &mut [i32]) {
-    let (row_bits, position_bytes) = (layout.geometry.row_bits(), byte_offset(layout, 1));
+fn list_offsets(layout: Layout, list: &[[u64; 2]], offsets: &mut [i32]) {
+    let (row_bits, position_bytes, mut end) = (layout.geometry.row_bits(), byte_offset(layout, 1), 0);
     for (row, words) in list.chunks(row_bits.div_ceil(64)).enumerate() {
-        for (word, &[first, second]) in words.iter().enumerate() {
-            let (mut left, last) = (first | second, byte_offset(layout, row * row_bits + word * 64 + 63));
-            let taken = offsets.split_off_mut(..left.count_ones() as usize).unwrap_or_default();
-            for offset in taken.iter_mut().rev() {
-                let from_end = left.trailing_zeros();
-                *offset =
-                    last - from_end as i32 * position_bytes + (second >> from_end & 1) as i32 * PLANE_BYTES as i32;
-                left &= left - 1;
+        let mut start = byte_offset(layout, row * row_bits);
+        for &[first, second] in words {
+            for shift in (0..64).step_by(8).rev() {
+                let (picked, second) = (((first | second) >> shift) as u8, (second >> shift) as i32);
+                let ([places, masks], mut eight) = (&ONES[usize::from(picked)], [0; 8]);
+                for rank in 0..8 {
+                    let plane = if second & masks[rank] == 0 { 0 } else { PLANE_BYTES as i32 };
+                    eight[rank] = start + places[rank] * position_bytes + plane;
+                }
+                offsets[end..end + 8].copy_from_slice(&eight);
+                (start, end) = (start + 8 * position_bytes, end + picked.count_ones() as usize);
             }
         }
     }

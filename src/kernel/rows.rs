@@ -22,7 +22,9 @@ impl Rows<'_> {
             read_straight(bytes, row_start + at, whole);
             at += 64 * whole.len();
             words = rest;
-            if let Some(word) = words.split_off_first_mut() {
+            if at == self.row_bits {
+                at = 0;
+            } else if let Some(word) = words.split_off_first_mut() {
                 let mut filled = 0;
                 *word = 0;
                 while filled < 64 {

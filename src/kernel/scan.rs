@@ -9,9 +9,6 @@ use super::{
     walk::{Running, Walk},
 };
 
-/// The tallies take turns over this much of a tile, so that they find it in the cache.
-const SECTION_BYTES: usize = 32 << 10;
-
 /// The working memory of scans, and the counts from the last one.
 pub struct Scanner {
     pub(super) kernel: Kernel,
@@ -26,12 +23,17 @@ pub struct Scanner {
     pub(super) valid: Vec<Row>,
     /// The differing and valid bits at each lane's best shift.
     pub(super) best: [Row; 2],
+    pub(super) passed: Vec<(usize, f64)>,
 }
 
 impl Scanner {
     pub fn new(kernel: Kernel, layout: Layout) -> Self {
-        let (counters, differing, valid) = Default::default();
-        Self { kernel, layout, lanes: 0, counters, unread: None, differing, valid, best: [[0; LANES]; 2] }
+        let (counters, differing, valid, passed) = Default::default();
+        Self { kernel, layout, lanes: 0, counters, unread: None, differing, valid, best: [[0; LANES]; 2], passed }
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
     }
 
     /// Compares a probe with the first `lanes` templates of a tile, at every shift. `next` is the
@@ -48,21 +50,18 @@ impl Scanner {
     #[inline(always)]
     pub(super) fn read<V: Vector>(&mut self, formula: Formula, changes: [Option<&Tally>; 2]) {
         let (rows, digits) = (rows(self.layout, self.lanes), used_digits(self.layout.geometry.bits()));
-        grow(&mut self.differing, rows);
-        grow(&mut self.valid, rows);
+        grow(&mut self.differing, rows.max(self.layout.geometry.shift_count()));
+        grow(&mut self.valid, self.differing.len());
         let halves = matches!(formula, Formula::Whole(_));
         let sums = [&mut self.differing, &mut self.valid].into_iter().take(if halves { 1 } else { 2 });
         for ((sum, counters), changes) in sums.zip(self.counters.chunks(rows)).zip(changes) {
             for (row, counter) in counters.iter().enumerate() {
                 let (earlier, rest) = sum.split_at_mut(row);
-                counter.read::<V>(digits, halves, &mut rest[0]);
-                if let Some((previous, changes)) = earlier.last().zip(changes) {
+                let base = earlier.last().zip(changes).map_or((&[0; LANES], 0), |(previous, changes)| {
                     // Each difference was counted one too high.
-                    let excess = ((changes.chunks.len() * CHUNK / 2) as i32) << u32::from(halves);
-                    for (total, previous) in rest[0].iter_mut().zip(previous) {
-                        *total = total.wrapping_add(*previous).wrapping_sub(excess);
-                    }
-                }
+                    (previous, ((changes.chunks.len() * CHUNK / 2) as i32) << u32::from(halves))
+                });
+                counter.read::<V>(digits, halves, base, &mut rest[0]);
             }
         }
         let sums = self.differing[..rows].as_flattened_mut().iter_mut().zip(self.valid.as_flattened_mut());
@@ -79,12 +78,14 @@ impl Scanner {
                 }
             }
         }
+        self.layout.unfold(&mut self.differing);
+        self.layout.unfold(&mut self.valid);
     }
 }
 
 #[inline(always)]
 fn rows(layout: Layout, lanes: usize) -> usize {
-    layout.geometry.shift_count().max(lanes.div_ceil(LANES))
+    layout.steps().max(lanes.div_ceil(LANES))
 }
 
 fn grow<T: bytemuck::Zeroable>(items: &mut Vec<T>, length: usize) {
@@ -121,21 +122,10 @@ impl Job for Count<'_> {
                     }
                 }
             }
-            *slot = Some(Running { tally, counters, done: 0 });
+            *slot = Some(Running::new(tally, counters));
         }
 
-        let mut walk = Walk::new(plan, tile, next);
-        let section = if layout.blocks > 1 { size_of_val(tile) } else { SECTION_BYTES };
-        for end in (section..size_of_val(tile) + section).step_by(section) {
-            for running in running.iter_mut().flatten() {
-                match (running.tally.either, running.tally.subtracts) {
-                    (false, false) => walk.advance::<V, false, false>(running, end),
-                    (false, true) => walk.advance::<V, false, true>(running, end),
-                    (true, false) => walk.advance::<V, true, false>(running, end),
-                    (true, true) => walk.advance::<V, true, true>(running, end),
-                }
-            }
-        }
+        Walk::new(plan, tile, next).run(scanner.kernel, &mut running);
 
         scanner.unread = None;
         match plan.formula {

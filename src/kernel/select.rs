@@ -1,10 +1,13 @@
 //! From a scan's counts to each template's distance, or to the few that are nearest.
 
+use std::ops::Range;
+
 use super::{
     Job, Scanner,
     counter::{Row, used_digits},
     measure::{Counts, Measure, Sieve},
     plan::{Formula, Whole},
+    tile::MAX_BLOCKS,
     vector::{LANES, Vector},
 };
 
@@ -14,17 +17,21 @@ impl Scanner {
         self.kernel.run(Distances { scanner: self, measure, distances });
     }
 
-    /// Reports the lane and normalised distance of every template within `bound` or with no
-    /// distance, and perhaps of a few more. `found` returns the bound from then on.
-    pub fn sift(&mut self, bound: f64, found: impl FnMut(usize, f64) -> f64) {
-        self.kernel.run(Sift { scanner: self, bound, found });
+    /// The lane and normalised distance of every template in some blocks that is within `bound` or has
+    /// no distance, and perhaps of a few more.
+    pub fn sift(&mut self, blocks: Range<usize>, bound: f64) -> &[(usize, f64)] {
+        let mut passed = std::mem::take(&mut self.passed);
+        passed.clear();
+        self.kernel.run(Sift { scanner: self, blocks, bound, passed: &mut passed });
+        self.passed = passed;
+        &self.passed
     }
 
     /// A normalised distance that at least `count` templates are within, or infinity where that
     /// cannot be had for little work.
     pub fn bound_on_nearest(&self, count: usize) -> f64 {
         let whole = self.unread.filter(|_| count <= self.lanes / LANES * LANES);
-        whole.map_or(f64::INFINITY, |whole| self.kernel.run(Bisect { scanner: self, whole, count }))
+        whole.map_or(f64::INFINITY, |whole| self.kernel.run(Select { scanner: self, whole, count }))
     }
 
     /// The lanes of an unread block with at most this many differing bits.
@@ -92,73 +99,87 @@ impl Job for Distances<'_> {
     }
 }
 
-struct Bisect<'a> {
+struct Select<'a> {
     scanner: &'a Scanner,
     whole: Whole,
     count: usize,
 }
 
-impl Job for Bisect<'_> {
+impl Job for Select<'_> {
     type Output = f64;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> f64 {
         let Self { scanner, whole, count } = self;
-        let (mut low, mut high) = (0, whole.bits);
-        while low < high {
-            let (middle, mut found) = (low.midpoint(high), V::splat(0));
-            for block in 0..scanner.lanes / LANES {
-                found = found.add(scanner.within::<V>(whole, block, middle).count_ones());
+        // The total of the `count`-th nearest is settled a digit at a time, from the top.
+        let (counters, mut tied) = (&scanner.counters[..scanner.lanes / LANES], [V::splat(!0); MAX_BLOCKS]);
+        let (mut total, mut wanted) = (0, count as u32);
+        let unless = |bit: bool| if bit { 0 } else { !0 };
+        for place in (0..used_digits(whole.bits as usize)).rev() {
+            let mut nearer = V::splat(0);
+            for (counter, &tied) in counters.iter().zip(&tied) {
+                nearer =
+                    nearer.add((tied & (counter.digit::<V>(place) ^ V::splat(unless(whole.under_ones)))).count_ones());
             }
-            if found.plane().0.iter().sum::<u32>() as usize >= count { high = middle } else { low = middle + 1 }
+            let nearer: u32 = nearer.plane().0.iter().sum();
+            let bit = (nearer >= wanted) == whole.under_ones;
+            wanted -= if nearer < wanted { nearer } else { 0 };
+            total |= i32::from(bit) << place;
+            for (counter, tied) in counters.iter().zip(&mut tied) {
+                *tied = *tied & (counter.digit::<V>(place) ^ V::splat(unless(bit)));
+            }
         }
-        Measure::normalised(scanner.layout.geometry).distance(Counts { differing: low, valid: whole.bits })
+        let counts = Counts { differing: whole.differing(total), valid: whole.bits };
+        Measure::normalised(scanner.layout.geometry).distance(counts)
     }
 }
 
-struct Sift<'a, F> {
+struct Sift<'a> {
     scanner: &'a mut Scanner,
+    blocks: Range<usize>,
     bound: f64,
-    found: F,
+    passed: &'a mut Vec<(usize, f64)>,
 }
 
-impl<F: FnMut(usize, f64) -> f64> Job for Sift<'_, F> {
+impl Job for Sift<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(mut self) {
-        let (geometry, lanes) = (self.scanner.layout.geometry, self.scanner.lanes);
+    fn run<V: Vector>(self) {
+        let Self { scanner, blocks, bound, passed } = self;
+        let (geometry, lanes) = (scanner.layout.geometry, scanner.lanes);
         let measure = Measure::normalised(geometry);
-        if let Some(whole) = self.scanner.unread {
+        if let Some(whole) = scanner.unread {
             // With every bit valid, the distance is a straight line in the differing bits.
-            let [closest, farthest] =
-                [0, whole.bits].map(|differing| measure.distance(Counts { differing, valid: whole.bits }));
-            let slope = f64::from(whole.bits) / (farthest - closest);
-            for (block, counter) in self.scanner.counters[..lanes.div_ceil(LANES)].iter().enumerate() {
-                let most = ((self.bound.min(farthest) - closest) * slope + 1e-3) as i32;
-                let passed = self.scanner.within::<V>(whole, block, most);
-                passed.plane().for_each_lane(|lane| {
-                    if block * LANES + lane < lanes {
-                        let differing = whole.differing(counter.total(used_digits(geometry.bits()), lane));
-                        let distance = measure.distance(Counts { differing, valid: whole.bits });
-                        self.bound = (self.found)(block * LANES + lane, distance);
-                    }
-                });
+            let distance = |differing| measure.distance(Counts { differing, valid: whole.bits });
+            let (closest, farthest) = (distance(0), distance(whole.bits));
+            let most = ((bound.min(farthest) - closest) * f64::from(whole.bits) / (farthest - closest) + 1e-3) as i32;
+            for block in blocks {
+                scanner
+                    .within::<V>(whole, block, most)
+                    .plane()
+                    .for_each_lane(|lane| passed.push((block * LANES + lane, 0.0)));
+            }
+            passed.retain(|&(lane, _)| lane < lanes);
+            for (lane, found) in passed {
+                let total = scanner.counters[*lane / LANES].total(used_digits(geometry.bits()), *lane % LANES);
+                *found = distance(whole.differing(total));
             }
             return;
         }
-        let (differing, valid) = self.scanner.best_shifts::<V>(measure);
-        for (block, (differing, valid)) in differing.iter().zip(valid).enumerate() {
-            let counts = |lane: usize| Counts { differing: differing[lane], valid: valid[lane] };
-            let (sieve, mut passed) = (Sieve::new(geometry, self.bound), [0; LANES]);
-            for (lane, passed) in passed.iter_mut().enumerate() {
-                *passed = u32::from(sieve.passes(counts(lane)));
+        let (differing, valid) = scanner.best_shifts::<V>(measure);
+        let sieve = Sieve::new(geometry, bound);
+        for block in blocks {
+            let (differing, valid, mut passes) = (&differing[block], &valid[block], [0; LANES]);
+            for (lane, passes) in passes.iter_mut().enumerate() {
+                *passes = u32::from(sieve.passes(Counts { differing: differing[lane], valid: valid[lane] }));
             }
-            V::gather_bits(&passed).for_each_lane(|lane| {
-                if block * LANES + lane < lanes {
-                    self.bound = (self.found)(block * LANES + lane, measure.distance(counts(lane)));
-                }
-            });
+            V::gather_bits(&passes).for_each_lane(|lane| passed.push((block * LANES + lane, 0.0)));
+        }
+        passed.retain(|&(lane, _)| lane < lanes);
+        let (differing, valid) = (differing.as_flattened(), valid.as_flattened());
+        for (lane, found) in passed {
+            *found = measure.distance(Counts { differing: differing[*lane], valid: valid[*lane] });
         }
     }
 }

@@ -37,7 +37,7 @@ fn template(geometry: Geometry, masked: bool, rng: &mut Rng) -> TemplateBuf {
 }
 
 fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
-    let layout = Layout::new(geometry, rng.bool());
+    let layout = Layout::new(geometry, rng.bool(), count);
     let gallery: Vec<_> = (0..count.min(layout.lanes())).map(|_| template(geometry, layout.masked, rng)).collect();
     let probe = template(geometry, rng.bool(), rng);
     let expected: Vec<Vec<Counts>> = (gallery.iter())
@@ -45,14 +45,19 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
         .collect();
     for kernel in Kernel::available() {
         let turned = TurnedProbe::new(kernel, geometry, probe.view());
-        let plan = Plan::new(kernel, layout, probe.view());
         let mut tile = vec![Plane::default(); layout.planes()];
         for (block, templates) in gallery.chunks(LANES).enumerate() {
             layout.write(kernel, &mut tile, block, &[(0, Some(gallery[gallery.len() - 1].view()))]);
             let lanes: Vec<_> = templates.iter().map(|template| Some(template.view())).enumerate().collect();
             lanes.chunks([100, LANES][rng.usize(..2)]).for_each(|part| layout.write(kernel, &mut tile, block, part));
         }
-        let mut scanner = Scanner::new(kernel, layout);
+        let lane = rng.usize(..gallery.len());
+        let read = layout.read(&tile, lane);
+        assert!((0..geometry.bits()).all(|bit| read.view().bit(bit) == gallery[lane].view().bit(bit)));
+
+        let layout = if rng.bool() { layout.folded(gallery.len()) } else { layout };
+        layout.fold(kernel, &tile.clone(), &mut tile);
+        let (plan, mut scanner) = (Plan::new(kernel, layout, probe.view()), Scanner::new(kernel, layout));
         // The second scan must not see what the first left.
         (0..2).for_each(|_| scanner.count(&plan, &tile, gallery.len(), &tile));
         let mut distances = vec![0.0; gallery.len()];
@@ -78,18 +83,15 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
         }
         scanner.count(&plan, &tile, gallery.len(), &tile);
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
-        scanner.sift(bound, |lane, distance| {
-            sifted[lane] = Some(distance);
-            bound
-        });
+        scanner
+            .sift(0..gallery.len().div_ceil(LANES), bound)
+            .iter()
+            .for_each(|&(lane, distance)| sifted[lane] = Some(distance));
         let nearest = scanner.bound_on_nearest(40);
         assert!(distances.iter().filter(|&&distance| distance <= nearest).count() >= gallery.len().min(40));
         for (&distance, sifted) in distances.iter().zip(sifted) {
             assert!(sifted == Some(distance) || (sifted.is_none() && distance > bound && distance.is_finite()));
         }
-        let lane = rng.usize(..gallery.len());
-        let read = layout.read(&tile, lane);
-        assert!((0..geometry.bits()).all(|bit| read.view().bit(bit) == gallery[lane].view().bit(bit)));
     }
 }
 
@@ -100,7 +102,7 @@ fn kernels_equal_the_reference_on_odd_shapes() {
         let columns = [rng.u32(1..6), rng.u32(1..80), 64][rng.usize(..3)];
         let max_shift = if rng.u8(..4) == 0 { 0 } else { rng.u32(..columns.min(12)) };
         let geometry = Geometry::new(rng.u32(1..5), columns, rng.u32(1..10), max_shift).unwrap();
-        check(geometry, [1, rng.usize(1..60), 256, rng.usize(257..600)][rng.usize(..4)], &mut rng);
+        check(geometry, [1, rng.usize(1..130), 256, rng.usize(257..600)][rng.usize(..4)], &mut rng);
     }
 }
 
@@ -114,7 +116,7 @@ fn kernels_equal_the_reference_on_real_and_extreme_shapes() {
         let count = if geometry.bits() > 20_000 { 1 } else { 3 };
         (0..6).for_each(|_| check(geometry, count, &mut rng));
     }
-    (0..4).for_each(|_| check(Geometry::new(1, 70, 1, 0).unwrap(), usize::MAX, &mut rng));
+    (0..4).for_each(|_| check(Geometry::new(1, 150, 1, 0).unwrap(), usize::MAX, &mut rng));
 }
 
 #[test]

@@ -14,6 +14,11 @@ use super::{
 };
 use crate::{Geometry, Template, TemplateBuf, wipe::Wiped};
 
+/// The most blocks in a tile: a run is then about a page of memory.
+pub(super) const MAX_BLOCKS: usize = 126;
+/// Interleaving keeps a tile's templates under 8 MB.
+const MAX_PLANES: usize = 63 << 12;
+
 /// Where each plane of a tile is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -21,19 +26,24 @@ pub struct Layout {
     pub masked: bool,
     /// The blocks in a tile.
     pub blocks: usize,
+    /// The times that the block holds each template: more than once only where it is folded.
+    pub(super) copies: usize,
 }
 
 impl Layout {
-    pub fn new(geometry: Geometry, masked: bool) -> Self {
+    /// Tiles of about `width` templates. Wide ones are quicker to read, but even one template takes a whole tile.
+    pub fn new(geometry: Geometry, masked: bool, width: usize) -> Self {
+        let depth = 1 + usize::from(masked);
         // An odd number of cache lines to a run spreads the runs over all cache sets.
-        let widest = if masked { 15 } else { 30 };
-        let fitting = ((1 << 16) / (geometry.bits() << usize::from(masked))).clamp(1, widest);
-        Self { geometry, masked, blocks: if geometry.shift_count() > 1 { 1 } else { fitting } }
+        let lines = (width.div_ceil(LANES).min(MAX_BLOCKS / depth) * depth).div_ceil(2) | 1;
+        let fitting = (MAX_PLANES / geometry.bits()).min(2 * lines) / depth;
+        Self { geometry, masked, blocks: if geometry.shift_count() > 1 { 1 } else { fitting.max(1) }, copies: 1 }
     }
 
     /// The templates in a tile.
     pub fn lanes(self) -> usize {
-        self.blocks * LANES
+        // Eight lanes are one bit of each of a plane's words.
+        self.blocks * LANES / self.copies / 8 * 8
     }
 
     /// The planes in a tile, rounded up to a cache line.

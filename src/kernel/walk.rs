@@ -1,6 +1,7 @@
 //! The inner loop: adds a tile's planes, a chunk at a time, with a prefetch running ahead.
 
 use super::{
+    Job, Kernel,
     adder::{Terms, Two},
     counter::{Counter, SAVED, used_digits},
     plan::{CHUNK, Plan, Sum, Tally},
@@ -8,27 +9,50 @@ use super::{
 };
 
 /// How far the prefetch runs ahead.
-const LEAD_BYTES: usize = 128 << 10;
+const LEAD_BYTES: usize = 48 << 10;
 const LINE_BYTES: usize = 64;
+/// What each step prefetches, at the least.
+const FETCH_BYTES: usize = 8 * LINE_BYTES;
+/// From this length, a position's run of blocks is read as a stream.
+const LONG_RUN_BYTES: usize = 2 << 10;
 
 /// A tally under way.
 pub struct Running<'a> {
-    pub tally: &'a Tally,
-    pub counters: &'a mut [Counter],
-    pub done: usize,
+    tally: &'a Tally,
+    counters: &'a mut [Counter],
+    done: usize,
+    /// Where the next chunk starts, or `FINISHED`.
+    reached: i32,
+}
+
+const FINISHED: i32 = i32::MAX;
+
+impl<'a> Running<'a> {
+    pub fn new(tally: &'a Tally, counters: &'a mut [Counter]) -> Self {
+        let mut running = Self { tally, counters, done: 0, reached: 0 };
+        running.reach(0);
+        running
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, chunk: usize) {
+        (self.done, self.reached) = (chunk, self.tally.chunks.get(chunk).map_or(FINISHED, |offsets| offsets[0]));
+    }
 }
 
 /// The way through one tile.
+#[derive(Clone, Copy)]
 pub struct Walk {
     tile: *const u8,
     next: *const u8,
     bytes: usize,
     step_bytes: usize,
-    interleaved: bool,
+    /// Whether the steps are blocks, which need no moves, and make long runs.
+    streams: bool,
     digits: usize,
     /// How far the prefetch has come, and how far it goes with each step.
     fetched: usize,
-    fetch_bytes: usize,
+    pace: usize,
 }
 
 impl Walk {
@@ -42,71 +66,92 @@ impl Walk {
             next: next.as_ptr().cast(),
             bytes,
             step_bytes: step * size_of::<Plane>(),
-            interleaved,
+            streams: interleaved && layout.plane(1, 0) * size_of::<Plane>() >= LONG_RUN_BYTES,
             digits: used_digits(layout.geometry.bits()),
             fetched: LEAD_BYTES.min(bytes),
-            fetch_bytes: (bytes / steps.max(1)).min(CHUNK * LINE_BYTES),
+            // Shifts use nearly all of a tile, so it is fetched in order. Without them, much is skipped.
+            pace: if interleaved { 0 } else { (bytes / steps.max(1)).min(CHUNK * LINE_BYTES) },
         }
     }
 
-    /// Adds the tally's chunks that start before the byte `end`.
-    #[inline(always)]
-    pub fn advance<V: Vector, const EITHER: bool, const SUBTRACTS: bool>(
-        &mut self,
-        running: &mut Running<'_>,
-        end: usize,
-    ) {
-        let Running { tally, counters, done } = running;
-        while let Some(&(mut offsets)) = tally.chunks.get(*done).filter(|offsets| (offsets[0] as usize) < end) {
-            let moves = tally.moves.get(*done).map_or(&[][..], |moves| moves);
-            let mut moves = moves.chunks_exact((moves.len() / (tally.steps - 1).max(1)).max(1));
-            let (coming_tile, coming) = match tally.chunks.get(*done + 1) {
-                Some(coming) => (self.tile, coming),
-                None => (self.next, &tally.chunks[0]),
-            };
-            let (saved, steps) = (*done % SAVED, counters.len());
-            let mut coming = coming.chunks(CHUNK.div_ceil(steps));
-            for (step, counter) in counters.iter_mut().enumerate() {
-                if self.interleaved {
-                    self.prefetch_runs::<V>(coming_tile, coming.next().unwrap_or_default(), steps);
-                } else {
-                    self.prefetch_ahead::<V>();
-                }
-                let base = self.tile.wrapping_add(step * self.step_bytes);
-                counter.add_chunk::<V>(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets }, saved);
-                for planned in moves.next().unwrap_or_default() {
-                    let offset = &mut offsets[planned.entry as usize % CHUNK];
-                    *offset = offset.wrapping_add(planned.by);
-                }
-            }
-            *done += 1;
-            if saved + 1 == SAVED || *done == tally.chunks.len() {
-                for counter in counters.iter_mut() {
-                    counter.add_carries::<V>(saved + 1, self.digits);
-                }
+    /// Finishes the tallies. The one that is furthest behind goes next, so that they share what is in the cache.
+    pub fn run(&mut self, kernel: Kernel, tallies: &mut [Option<Running<'_>>]) {
+        while let Some(running) = tallies.iter_mut().flatten().min_by_key(|running| running.reached)
+            && running.reached != FINISHED
+        {
+            match (running.tally.either, running.tally.subtracts) {
+                (false, false) => kernel.run(Advance::<false, false> { walk: self, running }),
+                (false, true) => kernel.run(Advance::<false, true> { walk: self, running }),
+                (true, false) => kernel.run(Advance::<true, false> { walk: self, running }),
+                (true, true) => kernel.run(Advance::<true, true> { walk: self, running }),
             }
         }
     }
+}
 
-    /// Shifts use nearly all of a tile, so it is fetched in order, at an even pace.
+/// Adds a tally's next chunk, at every step.
+struct Advance<'a, 'b, const EITHER: bool, const SUBTRACTS: bool> {
+    walk: &'a mut Walk,
+    running: &'a mut Running<'b>,
+}
+
+impl<const EITHER: bool, const SUBTRACTS: bool> Job for Advance<'_, '_, EITHER, SUBTRACTS> {
+    type Output = ();
+
     #[inline(always)]
-    fn prefetch_ahead<V: Vector>(&mut self) {
-        let start = match self.fetched.checked_sub(self.bytes) {
-            Some(into_next) => self.next.wrapping_add(into_next),
-            None => self.tile.wrapping_add(self.fetched),
+    fn run<V: Vector>(mut self) {
+        let Running { tally, done, .. } = *self.running;
+        if !SUBTRACTS && self.walk.streams {
+            self.stream::<V>();
+        } else {
+            self.step::<V>();
+        }
+        if (done + 1) % SAVED == 0 || done + 1 == tally.chunks.len() {
+            for counter in self.running.counters.iter_mut() {
+                counter.add_carries::<V>(done % SAVED + 1, self.walk.digits);
+            }
+        }
+        self.running.reach(done + 1);
+    }
+}
+
+impl<const EITHER: bool, const SUBTRACTS: bool> Advance<'_, '_, EITHER, SUBTRACTS> {
+    #[inline(always)]
+    fn step<V: Vector>(&mut self) {
+        let (Running { tally, done, .. }, Walk { step_bytes, pace, .. }) = (&*self.running, *self.walk);
+        let (mut offsets, saved, mut base) = (tally.chunks[*done], *done % SAVED, self.walk.tile);
+        let mut moves = tally.moves.get(*done).map_or(&[][..], |moves| moves);
+        let slots = if moves.is_empty() { 0 } else { moves.len() / (tally.steps - 1) };
+        let mut ahead = match self.walk.fetched.checked_sub(self.walk.bytes) {
+            Some(into_next) => self.walk.next.wrapping_add(into_next),
+            None => self.walk.tile.wrapping_add(self.walk.fetched),
         };
-        for line in 0..self.fetch_bytes.div_ceil(LINE_BYTES) {
-            V::prefetch(start.wrapping_add(line * LINE_BYTES));
+        self.walk.fetched += pace * self.running.counters.len();
+
+        for counter in self.running.counters.iter_mut() {
+            for start in (0..pace).step_by(FETCH_BYTES) {
+                for line in (0..FETCH_BYTES).step_by(LINE_BYTES) {
+                    V::prefetch(ahead.wrapping_add(start + line));
+                }
+            }
+            counter.add_chunk::<V>(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets }, saved);
+            for planned in moves.split_off(..slots).unwrap_or_default() {
+                let offset = &mut offsets[planned.entry as usize % CHUNK];
+                *offset = offset.wrapping_add(planned.by);
+            }
+            (base, ahead) = (base.wrapping_add(step_bytes), ahead.wrapping_add(pace));
         }
-        self.fetched += self.fetch_bytes;
     }
 
-    /// With no shifts, only the runs that the next chunk names are fetched.
+    /// The processor's own prefetcher can follow 16 runs of memory at once, and not 64.
     #[inline(always)]
-    fn prefetch_runs<V: Vector>(&self, tile: *const u8, offsets: &[i32], steps: usize) {
-        for &offset in offsets {
-            for line in 0..(steps * self.step_bytes).div_ceil(LINE_BYTES) {
-                V::prefetch(tile.wrapping_add(offset as usize + line * LINE_BYTES));
+    fn stream<V: Vector>(&mut self) {
+        let Running { tally, done, .. } = *self.running;
+        for quarter in 0..4 {
+            for (step, counter) in self.running.counters.iter_mut().enumerate() {
+                let base = self.walk.tile.wrapping_add(step * self.walk.step_bytes);
+                let chunk = Chunk::<EITHER, SUBTRACTS> { base, offsets: &tally.chunks[done] };
+                counter.add_quarter::<V>(&chunk, quarter, done % SAVED);
             }
         }
     }

@@ -28,13 +28,11 @@ use view::View;
 
 use crate::{
     Bounds, Error, ErrorKind, Geometry, Policy, Result, Rule, Template, TemplateBuf, fail,
-    gallery::{Gallery, Number, Source},
+    gallery::{DEFAULT_COHORT_CAP, Gallery, Number, Source},
     sqlite::{self, PATIENCE},
     store::{self, FORMAT, Tables},
     threshold::MIN_COHORT,
 };
-
-const DEFAULT_COHORT_CAP: u32 = 10_000;
 
 /// Enrolled subjects, in a file or in memory. Any number of threads may share one.
 pub struct Database {

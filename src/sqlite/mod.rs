@@ -81,6 +81,10 @@ impl File {
             identify(&connection, format, &path)?;
             configure(&connection)?;
             connection.pragma_update(None, "query_only", read_only)?;
+            if read_only {
+                // A reader goes through the file once, in order.
+                connection.pragma_update(None, "cache_size", -512)?;
+            }
             Ok(Self { connection, format, path: Some(path), read_only, process: std::process::id() })
         };
         open().map_err(Error::in_file(path))
