@@ -80,6 +80,9 @@ def database_of(subjects: int) -> None:
         report("Check the file", timed(lambda: call("db_check", path.encode())))
         writer.close()
         reader.close()
+        # A virtual machine is slow to get memory from its host, and now has some.
+        report("Open again", timed(lambda: opened.append(Database(path))))
+        opened[1].close()
 
 
 def files() -> None:
