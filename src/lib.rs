@@ -10,6 +10,7 @@ mod gallery;
 pub mod import;
 mod kernel;
 mod matcher;
+mod room;
 mod sqlite;
 pub mod stats;
 mod store;

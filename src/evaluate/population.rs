@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     Database, Enrolment, Geometry, MAX_TEMPLATES, Mode, Result, TemplateBuf, fail,
     import::{LeftOut, Progress, Source, carry_on},
+    room,
 };
 
 /// No more are kept, so that all of them fit in one cohort.
@@ -48,6 +49,7 @@ struct Sampler {
 impl Sampler {
     fn add(&mut self, id: &str, template: Option<TemplateBuf>) -> Result<()> {
         let size = |template: &TemplateBuf| 2 * template.code.len() + size_of::<TemplateBuf>();
+        room::require((8 << 20) + 32 * self.seen.len())?;
         let key = shuffled(id);
         self.seen.extend(template.is_some().then_some(key.0));
         let subject = self.kept.entry(key).or_insert_with(|| Subject { id: id.to_owned(), ..Subject::default() });

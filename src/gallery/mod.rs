@@ -25,7 +25,7 @@ pub use shelf::{Probe, Shelf, Workspace};
 pub use update::{Change, Source};
 
 use crate::{
-    Geometry, TemplateBuf,
+    Geometry, Result, TemplateBuf, room,
     threshold::{Moments, Population},
 };
 
@@ -78,6 +78,13 @@ impl Gallery {
 
     pub fn population(&self) -> Population {
         Population { sampled: self.sampled.len(), claimable: self.roster.claimable() }
+    }
+
+    /// Fails unless there is the memory to scan this many probes at once, and to decide on them.
+    pub fn require_room(&self, probes: usize) -> Result<()> {
+        let (bits, shifts) = (self.geometry.bits(), self.geometry.shift_count());
+        let (plan, distances) = (bits * (48 + shifts / 2), 64 * self.sample_shelf.len());
+        room::require((1 << 20) + 8192 * shifts + 2 * distances + probes * (plan + distances + (256 << 10)))
     }
 
     fn is_sampled(&self, number: Number) -> bool {

@@ -4,6 +4,7 @@ use super::{Gallery, Number, Rank, SavedProfiles, Shelf, Subject, roster::Roster
 use crate::{
     Error, Geometry, Result,
     kernel::LANES,
+    room,
     store::{Record, damaged},
 };
 
@@ -147,11 +148,7 @@ fn misfiled(number: Number) -> Error {
     damaged(format!("record {number} disagrees with the directory"))
 }
 
-/// Tiles are allocated with a check, and the many smaller things between them are not. Asking first
-/// for more than those need, and giving it back untouched, turns a lack of memory into an error.
+/// Room for a block of records, and for scans of the panel.
 fn require_room(geometry: Geometry, extra_bytes: usize) -> Result<()> {
-    let mut room = Vec::<u8>::new();
-    room.try_reserve_exact((12 << 20) + 4096 * geometry.bytes() + extra_bytes)?;
-    std::hint::black_box(room);
-    Ok(())
+    room::require((12 << 20) + 4096 * geometry.bytes() + extra_bytes)
 }

@@ -6,11 +6,12 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Database, Search, search::Searcher};
+use super::{Database, MAX_TEMPLATES, Search, search::Searcher};
 use crate::{
     Geometry, Result, Template, TemplateBuf, fail,
     gallery::{Found, Number, Ranked},
     kernel::{Counts, Measure},
+    room,
     threshold::{self, search_depth},
 };
 
@@ -66,6 +67,7 @@ impl Database {
     ) -> Result<Vec<Duplicate>> {
         let gallery = self.gallery()?;
         let (searcher, roster) = (Searcher::new(&gallery, search)?, gallery.roster());
+        room::require(8 * roster.len() + 2 * searcher.batch() * MAX_TEMPLATES * self.geometry.bytes())?;
         let numbers: Vec<Number> = roster.iter().map(|(number, _)| number).collect();
         let (mut pairs, mut done) = (HashMap::default(), 0);
         for numbers in numbers.chunks(searcher.batch()) {
@@ -73,11 +75,12 @@ impl Database {
                 |&number: &Number| gallery.templates(number).into_iter().map(move |template| (number, template));
             let (owners, templates): (Vec<Number>, Vec<TemplateBuf>) = numbers.iter().flat_map(owned).unzip();
             let probes: Vec<_> = templates.iter().map(TemplateBuf::view).collect();
-            let searches = searcher.nearest(&probes, search_depth(roster.len()) + 1, |ranked| ranked);
+            let searches = searcher.nearest(&probes, search_depth(roster.len()) + 1, |ranked| ranked)?;
             for ((owner, probe), ranked) in owners.into_iter().zip(probes).zip(searches) {
                 let ranked = ranked.keeping(|number| number != owner);
                 for found in ranked.duplicates(self.geometry, probe, search.bound) {
                     let (a, b) = (&roster[owner].id, &roster[found.number].id);
+                    pairs.try_reserve(1)?;
                     let least = pairs.entry((a.min(b), a.max(b))).or_insert(found.distance);
                     *least = found.distance.min(*least);
                 }

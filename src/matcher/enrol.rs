@@ -114,7 +114,7 @@ impl<'a> Batch<'a> {
             fail!(Limit, "the subject {subject:?} has {MAX_TEMPLATES} templates, which is the limit");
         }
         if !allow_duplicate {
-            self.screen.inspect(&self.gallery, Some(subject), template).refuse()?;
+            self.screen.inspect(&self.gallery, Some(subject), template)?.refuse()?;
         }
         self.write(|batch| {
             old.iter().try_for_each(|old| batch.erase(old, mode == Mode::Replace))?;

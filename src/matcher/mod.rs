@@ -29,6 +29,7 @@ use view::View;
 use crate::{
     Bounds, Error, ErrorKind, Geometry, Policy, Result, Rule, Template, TemplateBuf, fail,
     gallery::{DEFAULT_COHORT_CAP, Gallery, Number, Source},
+    room,
     sqlite::{self, PATIENCE},
     store::{self, FORMAT, Tables},
     threshold::MIN_COHORT,
@@ -123,6 +124,8 @@ impl Database {
     /// The ids of the claimable subjects, or of the background ones, in byte order.
     pub fn subjects(&self, background: bool) -> Result<Vec<String>> {
         let gallery = self.gallery()?;
+        // There is room for the caller's copy too.
+        room::require(gallery.roster().iter().map(|(_, subject)| 2 * subject.id.len() + 192).sum())?;
         let listed = gallery.roster().iter().filter(|(_, subject)| subject.rank.is_background() == background);
         let mut ids: Vec<String> = listed.map(|(_, subject)| subject.id.to_string()).collect();
         ids.sort_unstable();

@@ -84,13 +84,14 @@ impl Screen {
     }
 
     /// `subject` is whose template it would be, and is not compared with.
-    pub fn inspect(&self, gallery: &Gallery, subject: Option<&str>, template: Template<'_>) -> Inspection {
+    pub fn inspect(&self, gallery: &Gallery, subject: Option<&str>, template: Template<'_>) -> Result<Inspection> {
+        gallery.require_room(2)?;
         let (geometry, workspace) = (gallery.geometry(), &mut Workspace::default());
         let own_number = subject.and_then(|subject| gallery.roster().find(subject));
         let moments = gallery.measure(&[(own_number, template)], workspace)[0];
         let typical = gallery.typical_profile().filter(|_| moments.count >= LAMB_EVIDENCE);
         let valid_bits = geometry.valid_bits(template);
-        Inspection {
+        Ok(Inspection {
             valid_bits,
             enough_data: Policy::DEFAULT.has_enough_data(valid_bits, geometry.bits()),
             duplicate: self.duplicate(
@@ -101,7 +102,7 @@ impl Screen {
             ),
             lamb: moments.profile().zip(typical).is_some_and(|(profile, typical)| profile.is_lamb(typical)),
             profile: moments.profile(),
-        }
+        })
     }
 
     fn duplicate(
@@ -130,6 +131,6 @@ impl Database {
     /// Runs enrolment's checks without enrolling. `subject` is left out, if it is enrolled.
     pub fn inspect(&self, subject: Option<&str>, template: Template<'_>) -> Result<Inspection> {
         self.geometry.check(template)?;
-        Ok(Screen::new(self.geometry).inspect(&*self.gallery()?, subject, template))
+        Screen::new(self.geometry).inspect(&*self.gallery()?, subject, template)
     }
 }

@@ -7,6 +7,7 @@ use super::Database;
 use crate::{
     Error, ErrorKind, Policy, Reason, Result, Template, fail,
     gallery::{Gallery, Probe, Ranked},
+    room,
     threshold::{self, TESTED, search_depth},
 };
 
@@ -112,9 +113,11 @@ impl Database {
         let depth = depth(gallery.roster().len()).max(search.named());
         let has_data =
             |&probe: &Template<'_>| Policy::DEFAULT.has_enough_data(geometry.valid_bits(probe), geometry.bits());
+        search.check()?;
+        room::require(probes.len().saturating_mul(256 * (search.named() + 2)))?;
         let usable: Vec<_> = probes.iter().copied().filter(has_data).collect();
         let summarise = |ranked| conclude(Findings::new(&gallery, ranked, depth, search.named()));
-        let mut answers = Searcher::new(&gallery, search)?.nearest(&usable, depth, summarise).into_iter();
+        let mut answers = Searcher::new(&gallery, search)?.nearest(&usable, depth, summarise)?.into_iter();
         let recapture = || conclude(Findings { recapture: true, ..Findings::default() });
         Ok(probes
             .iter()
@@ -201,8 +204,9 @@ impl<'a> Searcher<'a> {
         probes: &[Template<'_>],
         depth: usize,
         conclude: impl Fn(Ranked) -> T + Sync,
-    ) -> Vec<T> {
+    ) -> Result<Vec<T>> {
         let gallery = self.gallery;
+        gallery.require_room(probes.len().min(self.batch()) + self.threads)?;
         let search = |group: &[Template<'_>], parts: usize| -> Vec<T> {
             let probes: Vec<_> = group.iter().map(|&probe| Probe::new(probe)).collect();
             let scan = |part| gallery.nearest(&probes, depth, (part, parts));
@@ -214,11 +218,13 @@ impl<'a> Searcher<'a> {
             };
             collectors.into_iter().map(|nearest| conclude(gallery.rank(nearest))).collect()
         };
-        let Some(pool) = &self.pool else { return probes.chunks(BATCH).flat_map(|group| search(group, 1)).collect() };
+        let Some(pool) = &self.pool else {
+            return Ok(probes.chunks(BATCH).flat_map(|group| search(group, 1)).collect());
+        };
         // Threads take whole groups of probes while there are enough, and otherwise parts of the gallery.
         let groups = probes.len().div_ceil(BATCH);
         let parts = if groups.is_multiple_of(self.threads) || groups >= 4 * self.threads { 1 } else { self.threads };
-        pool.install(|| probes.par_chunks(BATCH).flat_map_iter(|group| search(group, parts)).collect())
+        Ok(pool.install(|| probes.par_chunks(BATCH).flat_map_iter(|group| search(group, parts)).collect()))
     }
 }
 

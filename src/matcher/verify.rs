@@ -26,7 +26,7 @@ impl Database {
         if gallery.roster()[number].rank.is_background() {
             fail!(UnknownSubject, "{subject:?} is a background subject, which cannot be claimed");
         }
-        Ok(self.decide_enrolled(&mut Trial::new(&gallery, policy, probes), number))
+        Ok(self.decide_enrolled(&mut Trial::new(&gallery, policy, probes)?, number))
     }
 
     /// Decides against a template that is not enrolled, such as an ID card's. If its holder is
@@ -43,7 +43,7 @@ impl Database {
         check(self.geometry, policy, probes)?;
         self.geometry.check(reference)?;
         let gallery = self.gallery()?;
-        let mut trial = Trial::new(&gallery, policy, probes);
+        let mut trial = Trial::new(&gallery, policy, probes)?;
         let named = holder.and_then(|holder| gallery.roster().find(holder));
         let holder = named.or_else(|| policy.rule().uses_cohort().then(|| trial.find(reference)).flatten());
         let decision = trial.decide(&[reference], holder, None, Population::around);
@@ -56,7 +56,7 @@ impl Database {
         let probes = &[probe];
         check(self.geometry, policy, probes)?;
         let gallery = self.gallery()?;
-        let mut trial = Trial::new(&gallery, policy, probes);
+        let mut trial = Trial::new(&gallery, policy, probes)?;
         let decision = match trial.nearest() {
             Some(number) => self.decide_enrolled(&mut trial, number),
             // With nobody to compare, the probe stands in for its subject, so the rule still answers.
@@ -143,12 +143,13 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(gallery: &'a Gallery, policy: &'a Policy, probes: &'a [Template<'a>]) -> Self {
+    fn new(gallery: &'a Gallery, policy: &'a Policy, probes: &'a [Template<'a>]) -> Result<Self> {
+        gallery.require_room(probes.len())?;
         let mut trial = Self { gallery, policy, probes, distances: Vec::new(), workspace: Workspace::default() };
         if policy.rule().uses_cohort() {
             trial.distances = trial.scan(probes);
         }
-        trial
+        Ok(trial)
     }
 
     fn scan(&mut self, probes: &[Template<'_>]) -> Vec<[Vec<f64>; 2]> {

@@ -5,7 +5,7 @@ use super::{
     rules::{MIN_COHORT, MIN_TAIL, depth},
     typical_spread,
 };
-use crate::{Order, Policy, Result, Rule, fail};
+use crate::{Order, Policy, Result, Rule, fail, room};
 
 /// What one probe scored.
 #[derive(Clone, Copy)]
@@ -45,6 +45,7 @@ pub fn verify_scores(policy: &Policy, probes: &[Scores<'_>]) -> Result<Decision>
             fail!(BadPolicy, "one legacy threshold cannot serve scores that run in both orders");
         }
     }
+    room::require(probes.iter().map(|scores| scores.cohort.len().saturating_mul(32)).fold(0, usize::saturating_add))?;
     let fields = probes.iter().map(|scores| scores.field(policy)).collect::<Result<_>>()?;
     let decision = Field::decide(&policy.in_order(first.order), fields, Population::around);
     Ok(if probes.len() == 1 { decision.in_order(first.order) } else { decision })
@@ -61,6 +62,7 @@ pub fn scores_threshold(policy: &Policy, scores: &[f64], order: Order, searched:
     let Some(closest) = (0..scores.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
         fail!(BadArgument, "there are no scores");
     };
+    room::require(size_of_val(scores))?;
     let mut cohort = scores.to_vec();
     let (claimed, searched) = (cohort.swap_remove(closest), searched.map(|searched| searched.saturating_sub(1)));
     verify_scores(policy, &[Scores { searched, ..Scores::new(claimed, &cohort, order) }]).map(Decision::without_claim)
