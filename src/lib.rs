@@ -24,9 +24,10 @@ pub use codes::{ErrorKind, Order, Reason, Rule};
 pub use error::{Error, Result};
 pub use matcher::{
     Batch, Candidate, Checked, Database, Duplicate, Enrolled, Enrolment, Identification, Info, Inspection,
-    MAX_ID_BYTES, MAX_TEMPLATES, Mode, Salvaged, Search, Survey, Surveyor, compare, merge_shards,
+    MAX_TEMPLATES, Mode, Salvaged, Search, Survey, Surveyor, compare, merge_shards,
 };
 pub use sqlite::publish;
+pub use store::MAX_ID_BYTES;
 pub use template::{Geometry, Template, TemplateBuf};
 pub use threshold::{Bounds, Decision, Policy, Profile};
 

@@ -53,12 +53,12 @@ impl Panel {
         Self { queue: BTreeSet::new(), shelf: Shelf::new(geometry, seats(0)), unsaved: 0 }
     }
 
-    pub fn nominate(&mut self, number: Number, subject: &Subject) {
-        self.queue.insert((xxh3_64(subject.id.as_bytes()), number));
+    pub fn nominate(&mut self, number: Number, id: &str) {
+        self.queue.insert((xxh3_64(id.as_bytes()), number));
     }
 
-    pub fn withdraw(&mut self, number: Number, subject: &Subject) {
-        self.queue.remove(&(xxh3_64(subject.id.as_bytes()), number));
+    pub fn withdraw(&mut self, number: Number, id: &str) {
+        self.queue.remove(&(xxh3_64(id.as_bytes()), number));
     }
 
     fn fingerprint(&self) -> u64 {

@@ -55,7 +55,7 @@ impl Gallery {
         }
         load(&mut self.sample_shelf, &sampled, &mut self.roster, source)?;
         load(&mut self.other_shelf, &others, &mut self.roster, source)?;
-        sampled.iter().for_each(|&(number, _)| self.panel.nominate(number, &self.roster[number]));
+        sampled.iter().for_each(|&(number, _)| self.panel.nominate(number, self.roster.id(number)));
 
         resampled |= !moved.is_empty() || !sampled.is_empty();
         if resampled {
@@ -71,11 +71,13 @@ impl Gallery {
         let [mut sample_slots, mut other_slots] = [Vec::new(), Vec::new()];
         for &number in numbers {
             let sampled = is_sampled(self, number);
+            if sampled {
+                self.panel.withdraw(number, self.roster.id(number));
+            }
             let Some(subject) = self.roster.remove(number) else { continue };
             if sampled {
                 sample_slots.extend(self.sample_shelf.chain(subject.first));
                 self.sampled.remove(&(subject.rank, number));
-                self.panel.withdraw(number, &subject);
             } else {
                 other_slots.extend(self.other_shelf.chain(subject.first));
             }
@@ -114,7 +116,7 @@ impl Gallery {
 
 fn remove<T: Clone + Default>(shelf: &mut Shelf<T>, slots: Vec<Slot>, roster: &mut Roster) -> Result<()> {
     shelf.remove(slots, |owner, moved_to| {
-        let subject = roster.slot(owner).as_mut().expect("a template has an owner");
+        let subject = roster.get_mut(owner).expect("a template has an owner");
         subject.first = moved_to.unwrap_or(subject.first);
         subject.first
     })
@@ -138,7 +140,7 @@ fn load<T: Clone + Default>(
             if roster.get(number).is_some() || roster.find(record.id()).is_some() {
                 return Err(misfiled(number));
             }
-            roster.insert(number, Subject { id: record.id().into(), checksum: record.checksum(), rank, first });
+            roster.insert(number, record.id(), Subject { checksum: record.checksum(), rank, first });
         }
     }
     Ok(())

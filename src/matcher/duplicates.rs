@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -79,7 +78,7 @@ impl Database {
             for ((owner, probe), ranked) in owners.into_iter().zip(probes).zip(searches) {
                 let ranked = ranked.keeping(|number| number != owner);
                 for found in ranked.duplicates(self.geometry, probe, search.bound) {
-                    let (a, b) = (&roster[owner].id, &roster[found.number].id);
+                    let (a, b) = (roster.id(owner), roster.id(found.number));
                     pairs.try_reserve(1)?;
                     let least = pairs.entry((a.min(b), a.max(b))).or_insert(found.distance);
                     *least = found.distance.min(*least);
@@ -92,7 +91,7 @@ impl Database {
         }
         let mut pairs: Vec<_> = pairs.into_iter().collect();
         pairs.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-        let name = |((a, b), distance): ((&CompactString, &CompactString), f64)| Duplicate {
+        let name = |((a, b), distance): ((&str, &str), f64)| Duplicate {
             first: a.to_string(),
             second: b.to_string(),
             distance,

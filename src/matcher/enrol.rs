@@ -9,12 +9,10 @@ use super::{screen::Screen, unknown};
 use crate::{
     Error, ErrorKind, Geometry, Policy, Result, Template, fail,
     gallery::{Gallery, Number, Rank, Source},
-    store::{MAX_RECORDS, Record, Tables},
+    store::{MAX_ID_BYTES, MAX_RECORDS, Record, Tables},
     threshold::MIN_COHORT,
 };
 
-/// The longest id, in bytes of UTF-8.
-pub const MAX_ID_BYTES: usize = 1024;
 /// The most templates for one subject.
 pub const MAX_TEMPLATES: usize = 16;
 

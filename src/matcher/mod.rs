@@ -18,7 +18,7 @@ use serde::Serialize;
 
 pub use care::{Checked, Salvaged};
 pub use duplicates::Duplicate;
-pub use enrol::{Batch, Enrolment, MAX_ID_BYTES, MAX_TEMPLATES, Mode};
+pub use enrol::{Batch, Enrolment, MAX_TEMPLATES, Mode};
 pub use screen::Inspection;
 pub use search::{Candidate, Identification, Search};
 pub use shard::merge_shards;
@@ -31,7 +31,7 @@ use crate::{
     gallery::{DEFAULT_COHORT_CAP, Gallery, Number, Source},
     room,
     sqlite::{self, PATIENCE},
-    store::{self, FORMAT, Tables},
+    store::{self, FORMAT, MAX_ID_BYTES, Tables},
     threshold::MIN_COHORT,
 };
 
@@ -124,10 +124,11 @@ impl Database {
     /// The ids of the claimable subjects, or of the background ones, in byte order.
     pub fn subjects(&self, background: bool) -> Result<Vec<String>> {
         let gallery = self.gallery()?;
+        let roster = gallery.roster();
+        let listed = || roster.iter().filter(|(_, subject)| subject.rank.is_background() == background);
         // There is room for the caller's copy too.
-        room::require(gallery.roster().iter().map(|(_, subject)| 2 * subject.id.len() + 192).sum())?;
-        let listed = gallery.roster().iter().filter(|(_, subject)| subject.rank.is_background() == background);
-        let mut ids: Vec<String> = listed.map(|(_, subject)| subject.id.to_string()).collect();
+        room::require(listed().map(|(number, _)| 2 * roster.id(number).len() + 192).sum())?;
+        let mut ids: Vec<String> = listed().map(|(number, _)| roster.id(number).to_owned()).collect();
         ids.sort_unstable();
         Ok(ids)
     }

@@ -122,7 +122,10 @@ impl Screen {
         let ranked = collectors.remove(0).finish(owners, held);
         let ranked = ranked.keeping(|number| Some(number) != own && !self.gone.contains(&number));
         let found = ranked.duplicates(gallery.geometry(), template, ENROLMENT_BOUND).first()?;
-        let id = enrolled(found.number).map_or_else(|| &self.ids[(Number::MAX - found.number) as usize], |it| &it.id);
+        let id = match enrolled(found.number) {
+            Some(_) => gallery.roster().id(found.number),
+            None => &self.ids[(Number::MAX - found.number) as usize],
+        };
         Some((id.to_string(), found.distance))
     }
 }

@@ -131,7 +131,7 @@ impl Findings {
         let last_named = ranked.found.get(named - 1).map_or(f64::INFINITY, |found| found.distance);
         let with_ties = ranked.found.iter().take_while(|found| found.distance <= last_named).map(|found| {
             let subject = &gallery.roster()[found.number];
-            (found.distance, (!subject.rank.is_background()).then(|| subject.id.to_string()))
+            (found.distance, (!subject.rank.is_background()).then(|| gallery.roster().id(found.number).to_owned()))
         });
         let distances = ranked.found.iter().take(depth).map(|found| found.distance).collect();
         let mut findings = Self { recapture: false, subjects: ranked.subjects, distances, named: with_ties.collect() };

@@ -34,7 +34,7 @@ impl Database {
         let gallery = self.gallery()?;
         let members = &gallery.sample().members;
         let mut order: Vec<usize> = (0..members.len()).collect();
-        order.sort_unstable_by_key(|&member| &gallery.roster()[members[member]].id);
+        order.sort_unstable_by_key(|&member| gallery.roster().id(members[member]));
         Ok(Surveyor { gallery, order, workspace: Workspace::default() })
     }
 }
@@ -42,7 +42,7 @@ impl Database {
 impl Surveyor {
     /// The subjects' ids, in byte order, which is the order of a survey's values.
     pub fn subjects(&self) -> impl Iterator<Item = &str> {
-        self.order.iter().map(|&member| self.gallery.roster()[self.gallery.sample().members[member]].id.as_str())
+        self.order.iter().map(|&member| self.gallery.roster().id(self.gallery.sample().members[member]))
     }
 
     /// Scans one probe. The policy gives only the least overlap for raw distances.

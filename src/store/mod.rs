@@ -10,7 +10,7 @@ mod salvage;
 use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use record::Record;
+pub use record::{MAX_ID_BYTES, Record};
 pub use salvage::carve;
 
 use crate::{

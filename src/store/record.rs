@@ -8,6 +8,8 @@ use crate::{
     wipe::Wiped,
 };
 
+/// The most bytes in a subject's id.
+pub const MAX_ID_BYTES: usize = 1024;
 pub const MAGIC: &[u8; 8] = b"wolfgate";
 /// Records are padded to a multiple of this, so that a vacant one can usually be used again.
 const GRAIN: usize = 64;
@@ -42,7 +44,8 @@ impl Header {
         let geometry = Geometry::new(rows, columns, cell, shift).ok()?;
         let (id_bytes, templates) = (sizes as usize & 0xffff, sizes as usize >> 16);
         let header = Self { geometry, number, rank: Rank(rank), id_bytes, templates, masked };
-        ((1..32).contains(&templates) && masked >> templates == 0).then_some(header)
+        let has_parts = (1..=MAX_ID_BYTES).contains(&id_bytes) && (1..32).contains(&templates);
+        (has_parts && masked >> templates == 0).then_some(header)
     }
 
     /// The length of the whole record.

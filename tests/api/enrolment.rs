@@ -110,6 +110,25 @@ fn ids_are_kept_as_text() {
 
 /// However a database came to hold its subjects, and whoever is reading, the decisions are the same.
 #[test]
+fn ids_of_every_length_survive_their_neighbours_removal() {
+    let (rng, geometry) = (&mut Rng::with_seed(3), Geometry::new(1, 32, 1, 0).unwrap());
+    let (db, mut held) = (Db::of(geometry, &[]), Vec::new());
+    for round in 0..3 {
+        let mut person = |index: usize| {
+            let id = format!("{:ü<1$}", round * 1100 + index, [0, rng.usize(..40), 512][index % 3]);
+            (format!("{id:>0$}", if index == 999 { 1024 } else { 0 }), random(geometry, 1.0, rng))
+        };
+        let arriving: Vec<_> = (0..1100).map(&mut person).collect();
+        ok(db.batch(arriving.iter().map(|(id, template)| (id, template, UNCHECKED))).0);
+        held.extend(arriving);
+        (0..100).for_each(|_| ok(db.remove(held.swap_remove(rng.usize(..held.len())).0)));
+    }
+    held.sort_by(|a, b| a.0.cmp(&b.0));
+    assert!(db.list(0).iter().eq(held.iter().map(|(id, _)| id)));
+    held.iter().for_each(|(id, template)| assert_eq!(db.read(id)[0].code, template.code));
+}
+
+#[test]
 fn any_history_decides_like_a_fresh_database() {
     let (geometry, rng) = (Geometry::new(2, 33, 3, 2).unwrap(), &mut Rng::with_seed(7));
     let folder = tempfile::tempdir().unwrap();
