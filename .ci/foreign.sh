@@ -33,7 +33,7 @@ check_windows() {
     x86_64-w64-mingw32-gcc -shared tests/c/wine_random.c -ladvapi32 -o "$scratch/bcryptprimitives.dll"
     cd "$scratch" || return
     export WINEPREFIX=$tools/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-    wine verify.exe < /dev/null | tr -d '\r' | expect_verified avx2
+    wine verify.exe < /dev/null | tr -d '\r' | expect_verified "$(native_kernel)"
     wineserver -k || true
     [[ -s "Mũrang’a-名.db" ]]
 }
@@ -57,4 +57,8 @@ expect_verified() {
     output=$(cat)
     echo "$output"
     [[ $output == "kernel: $1"*"among 50: accepted"*"stranger as person-7: denied"* ]]
+}
+
+native_kernel() {
+    if grep -q avx512_vpopcntdq /proc/cpuinfo; then echo avx512; else echo avx2; fi
 }

@@ -18,7 +18,7 @@ check_archive() {
     local flags
     read -ra flags < <(pkg-config --cflags --libs wolfgate)
     cc c-examples/verify.c "${flags[@]}" -o verify
-    ./verify | expect_verified avx2
+    ./verify | expect_verified "$(native_kernel)"
     bin/wolfgate check people.db
     cc "$project/tests/c/host_sqlite.c" "${flags[@]}" -lsqlite3 -o host
     ./host

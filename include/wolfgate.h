@@ -704,7 +704,7 @@ extern "C" {
 // The linked library's version, such as "1.2.3". WOLFGATE_VERSION is the header's. Static text.
 const char *wolfgate_version(void);
 
-// The instructions that scans use on this processor: "avx2", "neon" or "portable". All give the
+// The instructions that scans use on this processor: "avx512", "avx2", "neon" or "portable". All give the
 // same results. Static text.
 const char *wolfgate_kernel_name(void);
 

@@ -31,7 +31,7 @@ pub use store::MAX_ID_BYTES;
 pub use template::{Geometry, Template, TemplateBuf};
 pub use threshold::{Bounds, Decision, Policy, Profile};
 
-/// The instructions that scans use on this processor: `avx2`, `neon` or `portable`.
+/// The instructions that scans use on this processor: `avx512`, `avx2`, `neon` or `portable`.
 pub fn kernel_name() -> &'static std::ffi::CStr {
     kernel::Kernel::best().name()
 }

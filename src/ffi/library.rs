@@ -15,7 +15,7 @@ pub extern "C" fn wolfgate_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// The instructions that scans use on this processor: "avx2", "neon" or "portable". All give the
+/// The instructions that scans use on this processor: "avx512", "avx2", "neon" or "portable". All give the
 /// same results. Static text.
 #[unsafe(no_mangle)]
 pub extern "C" fn wolfgate_kernel_name() -> *const c_char {

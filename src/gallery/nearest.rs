@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Gallery, Number, Probe, Shelf, Workspace, shelf::Label};
-use crate::kernel::{LANES, Scanner};
+use crate::kernel::Scanner;
 
 /// A subject at a normalised distance.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl Nearest {
 
     fn collect<T>(&mut self, scanner: &mut Scanner, labels: &[Label<T>]) {
         // A tile with more templates than all before it has the tighter bound by itself.
-        let blocks = labels.len().div_ceil(LANES);
+        let blocks = labels.len().div_ceil(scanner.layout().kernel.lanes());
         if blocks > self.blocks && !self.repeats {
             self.bound = self.bound.min(scanner.bound_on_nearest(self.depth));
         }

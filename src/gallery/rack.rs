@@ -6,7 +6,7 @@ use memmap2::MmapMut;
 
 use crate::{
     Error, ErrorKind, Result, Template, TemplateBuf,
-    kernel::{Kernel, LANES, Layout, Plane},
+    kernel::{Layout, Line},
     wipe::wipe,
 };
 
@@ -22,8 +22,8 @@ struct Slab {
 
 impl Slab {
     /// The first `small` bytes are kept out of huge pages.
-    fn new(planes: usize, small: usize) -> Result<Self> {
-        let bytes = planes * size_of::<Plane>();
+    fn new(lines: usize, small: usize) -> Result<Self> {
+        let bytes = lines * size_of::<Line>();
         // The system aligns a mapping of whole huge pages.
         let memory = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
             .map_err(|_| Error::new(ErrorKind::OutOfMemory, "there is not enough memory for the templates"))?;
@@ -42,13 +42,13 @@ impl Slab {
         Ok(Self { memory, touched: 0 })
     }
 
-    fn planes(&self) -> &[Plane] {
+    fn lines(&self) -> &[Line] {
         bytemuck::cast_slice(&self.memory)
     }
 
-    fn touch(&mut self, planes: usize) -> &mut [Plane] {
-        self.touched = self.touched.max(planes);
-        &mut bytemuck::cast_slice_mut(&mut self.memory)[..planes]
+    fn touch(&mut self, lines: usize) -> &mut [Line] {
+        self.touched = self.touched.max(lines);
+        &mut bytemuck::cast_slice_mut(&mut self.memory)[..lines]
     }
 }
 
@@ -71,13 +71,13 @@ impl Rack {
     }
 
     fn tiles_per_slab(&self) -> usize {
-        // A tile of a round size has a few planes extra, and should not cost the slab one tile.
-        ((SLAB_BYTES + SLAB_BYTES / 64) / (self.layout.planes() * size_of::<Plane>())).max(1)
+        // A tile of a round size has a few lines extra, and should not cost the slab one tile.
+        ((SLAB_BYTES + SLAB_BYTES / 64) / (self.layout.lines() * size_of::<Line>())).max(1)
     }
 
-    pub fn tile(&self, tile: usize) -> &[Plane] {
+    pub fn tile(&self, tile: usize) -> &[Line] {
         let (slab, place) = (tile / self.tiles_per_slab(), tile % self.tiles_per_slab());
-        &self.slabs[slab].planes()[place * self.layout.planes()..][..self.layout.planes()]
+        &self.slabs[slab].lines()[place * self.layout.lines()..][..self.layout.lines()]
     }
 
     pub fn read(&self, index: usize) -> TemplateBuf {
@@ -86,11 +86,11 @@ impl Rack {
 
     /// Overwrites indices, given in rising order, each with a template or with zeros.
     pub fn write(&mut self, templates: &[(usize, Option<Template<'_>>)]) -> Result<()> {
-        let layout = self.layout;
-        for block in templates.chunk_by(|a, b| a.0 / LANES == b.0 / LANES) {
+        let (layout, block_lanes) = (self.layout, self.layout.kernel.lanes());
+        for block in templates.chunk_by(|a, b| a.0 / block_lanes == b.0 / block_lanes) {
             let (tile, lane) = (block[0].0 / layout.lanes(), block[0].0 % layout.lanes());
-            let lanes: Vec<_> = block.iter().map(|&(index, template)| (index % LANES, template)).collect();
-            layout.write(Kernel::best(), self.tile_mut(tile)?, lane / LANES, &lanes);
+            let lanes: Vec<_> = block.iter().map(|&(index, template)| (index % block_lanes, template)).collect();
+            layout.write(self.tile_mut(tile)?, lane / block_lanes, &lanes);
         }
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Rack {
     pub fn folded(&self, count: usize) -> Option<Self> {
         let layout = Some(self.layout.folded(count)).filter(|&layout| layout != self.layout)?;
         let mut folded = Self::new(layout);
-        layout.fold(Kernel::best(), self.tile(0), folded.tile_mut(0).ok()?);
+        layout.fold(self.tile(0), folded.tile_mut(0).ok()?);
         Some(folded)
     }
 
@@ -108,21 +108,21 @@ impl Rack {
         self.slabs.truncate(count.div_ceil(self.layout.lanes()).div_ceil(self.tiles_per_slab()));
     }
 
-    fn tile_mut(&mut self, tile: usize) -> Result<&mut [Plane]> {
-        let (planes, tiles) = (self.layout.planes(), self.tiles_per_slab());
+    fn tile_mut(&mut self, tile: usize) -> Result<&mut [Line]> {
+        let (lines, tiles) = (self.layout.lines(), self.tiles_per_slab());
         let (index, place) = (tile / tiles, tile % tiles);
         // A small gallery should not cost a huge page.
-        let new_slab = || Slab::new(tiles * planes, if index == 0 { HUGE_PAGE } else { 0 });
+        let new_slab = || Slab::new(tiles * lines, if index == 0 { HUGE_PAGE } else { 0 });
         if index == self.slabs.len() {
             self.slabs.push(Arc::new(new_slab()?));
         }
         let slab = &mut self.slabs[index];
         if Arc::get_mut(slab).is_none() {
             let mut copy = new_slab()?;
-            copy.touch(slab.touched).copy_from_slice(&slab.planes()[..slab.touched]);
+            copy.touch(slab.touched).copy_from_slice(&slab.lines()[..slab.touched]);
             *slab = Arc::new(copy);
         }
         let slab = Arc::get_mut(slab).expect("no one else has it");
-        Ok(&mut slab.touch((place + 1) * planes)[place * planes..])
+        Ok(&mut slab.touch((place + 1) * lines)[place * lines..])
     }
 }

@@ -7,7 +7,7 @@ use once_cell::sync::OnceCell;
 use super::{Number, rack::Rack};
 use crate::{
     Geometry, Result, Template, TemplateBuf,
-    kernel::{Kernel, LANES, Layout, Measure, Plan, Scanner},
+    kernel::{Kernel, Layout, Measure, Plan, Scanner},
 };
 
 /// Plain templates and masked ones are sliced differently, so there is one of most things for each.
@@ -59,8 +59,7 @@ impl<'a> Probe<'a> {
     }
 
     fn plan(&self, layout: Layout) -> &Plan {
-        let mut plans =
-            self.plans.iter().map(|plan| plan.get_or_init(|| Plan::new(Kernel::best(), layout, self.template)));
+        let mut plans = self.plans.iter().map(|plan| plan.get_or_init(|| Plan::new(layout, self.template)));
         plans.find(|plan| plan.layout() == layout).expect("there are only so many shelves")
     }
 }
@@ -72,7 +71,10 @@ pub struct Workspace([Option<Scanner>; 2]);
 impl<T: Clone + Default> Shelf<T> {
     /// Its tiles hold about `width` templates, where the geometry allows.
     pub fn new(geometry: Geometry, width: usize) -> Self {
-        Self { racks: KINDS.map(|kind| Rack::new(Layout::new(geometry, kind == 1, width))), labels: Default::default() }
+        Self {
+            racks: KINDS.map(|kind| Rack::new(Layout::new(Kernel::best(), geometry, kind == 1, width))),
+            labels: Default::default(),
+        }
     }
 
     pub fn geometry(&self) -> Geometry {
@@ -145,7 +147,7 @@ impl<T: Clone + Default> Shelf<T> {
             let (end, kept) = (self.labels[kind].len(), self.labels[kind].len() - gaps.len());
             let stranded = (kept..end).filter(|index| gaps.binary_search(index).is_err());
             let moves: Vec<(usize, usize)> = stranded.zip(gaps.iter().copied()).collect();
-            for moves in moves.chunks(LANES) {
+            for moves in moves.chunks(Kernel::best().lanes()) {
                 let templates: Vec<_> = moves.iter().map(|&(from, _)| self.racks[kind].read(from)).collect();
                 let writes: Vec<_> = moves.iter().zip(&templates).map(|(&(_, to), t)| (to, Some(t.view()))).collect();
                 self.racks[kind].write(&writes)?;
@@ -190,7 +192,7 @@ impl<T: Clone + Default> Shelf<T> {
             let tiles = count.div_ceil(lanes);
             workspace.0[kind].take_if(|scanner| scanner.layout() != rack.layout);
             for tile in tiles * part / parts..tiles * (part + 1) / parts {
-                let scanner = workspace.0[kind].get_or_insert_with(|| Scanner::new(Kernel::best(), rack.layout));
+                let scanner = workspace.0[kind].get_or_insert_with(|| Scanner::new(rack.layout));
                 let indices = tile * lanes..count.min((tile + 1) * lanes);
                 for (index, probe) in probes.iter().enumerate() {
                     let next = if index + 1 == probes.len() { (tile + 1).min(tiles - 1) } else { tile };

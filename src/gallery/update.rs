@@ -3,7 +3,7 @@
 use super::{Gallery, Number, Rank, SavedProfiles, Shelf, Subject, roster::Roster, shelf::Slot};
 use crate::{
     Error, Geometry, Result,
-    kernel::LANES,
+    kernel::Kernel,
     room,
     store::{Record, damaged},
 };
@@ -51,7 +51,7 @@ impl Gallery {
         self.roster.reserve(sampled.len() + others.len());
         if self.other_shelf.len() == 0 {
             // Up to a tile is wasted, so only a large shelf gets the widest.
-            self.other_shelf = Shelf::new(self.geometry, (others.len() / 32).max(14 * LANES));
+            self.other_shelf = Shelf::new(self.geometry, (others.len() / 32).max(3584));
         }
         load(&mut self.sample_shelf, &sampled, &mut self.roster, source)?;
         load(&mut self.other_shelf, &others, &mut self.roster, source)?;
@@ -128,9 +128,9 @@ fn load<T: Clone + Default>(
     roster: &mut Roster,
     source: &mut impl Source,
 ) -> Result<()> {
-    let mut rest = arriving;
+    let (mut rest, block) = (arriving, Kernel::best().lanes());
     // Whole blocks are the quickest to write, so the first batch tops up the last one.
-    while let Some(batch) = rest.split_off(..rest.len().min(LANES - shelf.len() % LANES)).filter(|b| !b.is_empty()) {
+    while let Some(batch) = rest.split_off(..rest.len().min(block - shelf.len() % block)).filter(|b| !b.is_empty()) {
         require_room(shelf.geometry(), 0)?;
         let records =
             batch.iter().map(|&(number, rank)| source.listed_record(number, rank)).collect::<Result<Vec<_>>>()?;
@@ -152,5 +152,5 @@ fn misfiled(number: Number) -> Error {
 
 /// Room for a block of records, and for scans of the panel.
 fn require_room(geometry: Geometry, extra_bytes: usize) -> Result<()> {
-    room::require((12 << 20) + 4096 * geometry.bytes() + extra_bytes)
+    room::require((12 << 20) + 16 * Kernel::best().lanes() * geometry.bytes() + extra_bytes)
 }

@@ -1,33 +1,40 @@
 //! Adds planes lane by lane, into a counter whose binary digits are planes too.
-//!
-//! Bits travel in twos, as one of them and whether the other is equal. In that form two full adders
-//! take eight operations in place of ten (the MDFA of Demenkov, Kojevnikov, Kulikov and
-//! Yaroslavtsev), and a difference costs no more than a sum.
 
 use super::vector::Vector;
 
 /// Two bits of one weight in each lane.
+pub trait Two<V>: Copy {
+    fn sum(a: V, b: V) -> Self;
+    /// `plus - minus + 1`.
+    fn difference(plus: V, minus: V) -> Self;
+    /// Adds four bits to a digit, and returns the two carries.
+    fn add_with(self, other: Self, digit: &mut V) -> Self;
+    /// Adds the two bits to a digit, and returns the carry.
+    fn add_to(self, digit: &mut V) -> V;
+}
+
+/// Two bits, as one of them and whether the other is equal. In that form two full adders take eight
+/// two-input operations in place of ten (the MDFA of Demenkov, Kojevnikov, Kulikov and Yaroslavtsev),
+/// and a difference costs no more than a sum.
 #[derive(Clone, Copy)]
-pub struct Two<V> {
+pub struct Compared<V> {
     first: V,
     equal: V,
 }
 
-impl<V: Vector> Two<V> {
+impl<V: Vector> Two<V> for Compared<V> {
     #[inline(always)]
-    pub fn sum(a: V, b: V) -> Self {
+    fn sum(a: V, b: V) -> Self {
         Self::difference(a, b.not())
     }
 
-    /// `plus - minus + 1`.
     #[inline(always)]
-    pub fn difference(plus: V, minus: V) -> Self {
+    fn difference(plus: V, minus: V) -> Self {
         Self { first: plus, equal: plus ^ minus }
     }
 
-    /// Adds four bits to a digit, and returns the two carries.
     #[inline(always)]
-    pub fn add_with(self, other: Self, digit: &mut V) -> Self {
+    fn add_with(self, other: Self, digit: &mut V) -> Self {
         let first_moves = self.equal.and_not(self.first ^ *digit);
         let between = self.equal ^ *digit;
         let second_moves = other.equal.and_not(other.first ^ between);
@@ -35,9 +42,8 @@ impl<V: Vector> Two<V> {
         Self { first: first_moves ^ between, equal: first_moves ^ second_moves }
     }
 
-    /// Adds the two bits to a digit, and returns the carry.
     #[inline(always)]
-    pub fn add_to(self, digit: &mut V) -> V {
+    fn add_to(self, digit: &mut V) -> V {
         let carry = (self.first & self.equal) | digit.and_not(self.equal);
         *digit = (*digit ^ self.equal).not();
         carry
@@ -45,8 +51,15 @@ impl<V: Vector> Two<V> {
 }
 
 /// Bits to add, two at a time.
-pub trait Terms<V> {
-    fn two(&self, index: usize) -> Two<V>;
+pub trait Terms<V: Vector> {
+    fn two(&self, index: usize) -> V::Two;
+}
+
+impl<V: Vector> Terms<V> for [V] {
+    #[inline(always)]
+    fn two(&self, index: usize) -> V::Two {
+        V::Two::sum(self[2 * index], self[2 * index + 1])
+    }
 }
 
 /// Defines a function that adds twice as many terms as `$half` does, into one digit more.
@@ -54,7 +67,7 @@ macro_rules! tree {
     ($name:ident, $half:ident, $digit:literal) => {
         /// Adds that many bits, from the two at `start`, and returns the carries out of the last digit.
         #[inline(always)]
-        pub fn $name<V: Vector>(terms: &impl Terms<V>, start: usize, digits: &mut [V]) -> Two<V> {
+        pub fn $name<V: Vector>(terms: &(impl Terms<V> + ?Sized), start: usize, digits: &mut [V]) -> V::Two {
             let first = $half(terms, start, digits);
             let second = $half(terms, start + (1 << $digit), digits);
             first.add_with(second, &mut digits[$digit])
@@ -63,7 +76,7 @@ macro_rules! tree {
 }
 
 #[inline(always)]
-fn add_2<V: Vector>(terms: &impl Terms<V>, start: usize, _: &mut [V]) -> Two<V> {
+fn add_2<V: Vector>(terms: &(impl Terms<V> + ?Sized), start: usize, _: &mut [V]) -> V::Two {
     terms.two(start)
 }
 

@@ -2,9 +2,12 @@
 
 use std::arch::x86_64::*;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{
     Job,
-    vector::{Plane, Vector, bit_operators},
+    adder::Compared,
+    vector::{Vector, bit_operators},
 };
 
 pub(super) fn is_present() -> bool {
@@ -17,7 +20,8 @@ pub(super) fn run<J: Job>(job: J) -> J::Output {
     job.run::<Avx2>()
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct Avx2(__m256i);
 
 macro_rules! avx2 {
@@ -35,14 +39,11 @@ bit_operators!(
 );
 
 impl Vector for Avx2 {
-    #[inline(always)]
-    fn load(plane: &Plane) -> Self {
-        Self(bytemuck::must_cast(*plane))
-    }
+    type Two = Compared<Self>;
 
     #[inline(always)]
-    fn plane(self) -> Plane {
-        bytemuck::must_cast(self.0)
+    fn splat(word: u32) -> Self {
+        Self(bytemuck::must_cast([word; 8]))
     }
 
     #[inline(always)]
@@ -78,7 +79,12 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn prefetch(address: *const u8) {
-        // SAFETY: a prefetch never faults, and every x86-64 processor has it.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+        prefetch(address);
     }
+}
+
+#[inline(always)]
+pub(super) fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch never faults, and every x86-64 processor has it.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
 }

@@ -1,16 +1,17 @@
 //! A few templates would leave most lanes idle. A *folded* block fills them with copies, each turned
 //! further round, so that every step of a scan counts several shifts.
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use super::{
-    Job, Kernel, Layout,
-    counter::Row,
-    vector::{LANES, Plane, Vector},
+    Job, Layout,
+    vector::{Line, Row, Vector, integers, integers_mut},
 };
 
 impl Layout {
     /// The layout that scans this many templates in the fewest steps.
     pub fn folded(self, count: usize) -> Self {
-        let fitting = LANES / count.max(1).next_multiple_of(8);
+        let fitting = self.kernel.lanes() / count.max(1).next_multiple_of(self.words());
         Self { copies: fitting.min(self.geometry.shift_count() / 2).max(1), ..self }
     }
 
@@ -27,26 +28,26 @@ impl Layout {
     }
 
     /// Fills a tile of this folded layout from an unfolded one, whose other lanes must be empty.
-    pub fn fold(self, kernel: Kernel, unfolded: &[Plane], tile: &mut [Plane]) {
-        kernel.run(Fold { layout: self, unfolded, tile });
+    pub fn fold(self, unfolded: &[Line], tile: &mut [Line]) {
+        self.kernel.run(Fold { layout: self, unfolded, tile });
     }
 
     /// From a row of counts for each step, to one for each shift.
     #[inline(always)]
-    pub(super) fn unfold(self, rows: &mut [Row]) {
+    pub(super) fn unfold<V: Vector>(self, rows: &mut [Row<V>]) {
         let (counted, later) = rows[..self.geometry.shift_count()].split_at_mut(self.steps());
         for (shift, row) in (self.steps()..).zip(later) {
             let copy = shift / self.steps();
-            row[..self.lanes()]
-                .copy_from_slice(&counted[shift - self.turn(copy)][copy * self.lanes()..][..self.lanes()]);
+            integers_mut(row)[..self.lanes()]
+                .copy_from_slice(&integers(&counted[shift - self.turn(copy)])[copy * self.lanes()..][..self.lanes()]);
         }
     }
 }
 
 struct Fold<'a> {
     layout: Layout,
-    unfolded: &'a [Plane],
-    tile: &'a mut [Plane],
+    unfolded: &'a [Line],
+    tile: &'a mut [Line],
 }
 
 impl Job for Fold<'_> {
@@ -54,17 +55,18 @@ impl Job for Fold<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { layout, unfolded, tile } = self;
+        let (layout, unfolded, tile): (_, &[V], &mut [V]) =
+            (self.layout, cast_slice(self.unfolded), cast_slice_mut(self.tile));
         let (row, body) = (layout.plane(layout.geometry.row_bits(), 0), layout.plane(layout.geometry.bits(), 0));
         for (start, planes) in (0..).step_by(row).zip(tile.chunks_mut(row)) {
-            planes.fill(Plane::default());
+            planes.fill(V::splat(0));
             for copy in 0..layout.copies {
                 // The planes after the last row do not turn.
                 let turn =
                     if start < body { layout.plane(layout.turn(copy) * layout.geometry.bits_per_cell(), 0) } else { 0 };
                 let (before, after) = unfolded[start..][..planes.len()].split_at(turn % row);
                 for (plane, source) in planes.iter_mut().zip(after.iter().chain(before)) {
-                    *plane = (V::load(plane) | V::load(source).shift_left((copy * layout.lanes() / 8) as u32)).plane();
+                    *plane = *plane | source.shift_left((copy * layout.lanes() / V::WORDS) as u32);
                 }
             }
         }

@@ -7,6 +7,8 @@
 mod adder;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod counter;
 mod fold;
 mod measure;
@@ -32,8 +34,8 @@ pub use pair::{Pair, TurnedProbe};
 pub use plan::Plan;
 pub use scan::Scanner;
 pub use tile::Layout;
+pub use vector::Line;
 use vector::Vector;
-pub use vector::{LANES, Plane};
 
 /// An instruction set. Holding one proves that this processor has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,8 @@ enum Instructions {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
     #[cfg(target_arch = "aarch64")]
     Neon,
 }
@@ -60,8 +64,9 @@ impl Kernel {
     pub fn available() -> Vec<Self> {
         let mut kernels = vec![Self(Instructions::Portable)];
         #[cfg(target_arch = "x86_64")]
-        if avx2::is_present() {
-            kernels.push(Self(Instructions::Avx2));
+        {
+            kernels.extend(avx2::is_present().then_some(Self(Instructions::Avx2)));
+            kernels.extend(avx512::is_present().then_some(Self(Instructions::Avx512)));
         }
         #[cfg(target_arch = "aarch64")]
         if std::arch::is_aarch64_feature_detected!("neon") {
@@ -81,17 +86,32 @@ impl Kernel {
             Instructions::Portable => c"portable",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => c"avx2",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => c"avx512",
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon => c"neon",
         }
     }
 
+    /// The templates that share a plane: the bits of a vector.
+    #[inline(always)]
+    pub fn lanes(self) -> usize {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => 512,
+            _ => 256,
+        }
+    }
+
     fn run<J: Job>(self, job: J) -> J::Output {
         match self.0 {
-            Instructions::Portable => job.run::<Plane>(),
+            Instructions::Portable => portable::run(job),
             // SAFETY: `available` made this value only after detecting the instructions.
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => unsafe { avx2::run(job) },
+            // SAFETY: `available` made this value only after detecting the instructions.
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => unsafe { avx512::run(job) },
             // SAFETY: `available` made this value only after detecting the instructions.
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon => unsafe { neon::run(job) },

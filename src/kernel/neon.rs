@@ -2,9 +2,12 @@
 
 use std::arch::{aarch64::*, asm};
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{
     Job,
-    vector::{Plane, Vector, bit_operators},
+    adder::Compared,
+    vector::{Vector, bit_operators},
 };
 
 #[target_feature(enable = "neon")]
@@ -12,7 +15,8 @@ pub(super) fn run<J: Job>(job: J) -> J::Output {
     job.run::<Neon>()
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct Neon([uint32x4_t; 2]);
 
 /// Evaluates an expression for each half.
@@ -31,14 +35,11 @@ bit_operators!(
 );
 
 impl Vector for Neon {
-    #[inline(always)]
-    fn load(plane: &Plane) -> Self {
-        Self(bytemuck::must_cast(*plane))
-    }
+    type Two = Compared<Self>;
 
     #[inline(always)]
-    fn plane(self) -> Plane {
-        bytemuck::must_cast(self.0)
+    fn splat(word: u32) -> Self {
+        Self(bytemuck::must_cast([word; 8]))
     }
 
     #[inline(always)]

@@ -2,14 +2,13 @@
 
 use super::{
     Job, Kernel,
-    adder::{Terms, Two, add_8},
+    adder::{Two, add_8},
     measure::{Counts, Measure},
     rows::{Rows, leading, padded},
-    vector::{Plane, Vector},
+    vector::Vector,
 };
 use crate::{Geometry, Template, wipe::Wiped};
 
-const PLANE_BYTES: usize = size_of::<Plane>();
 /// The planes that are added in one go.
 const GROUP: usize = 8;
 
@@ -25,6 +24,7 @@ pub struct Pair {
 /// Each row is written out a little more than once round, so a shift is an offset into it. There is
 /// a copy for each of the ways that a shift can split a byte.
 pub struct TurnedProbe<'a> {
+    kernel: Kernel,
     geometry: Geometry,
     probe: Template<'a>,
     /// The code's copies, then the mask's. Empty where there are no shifts.
@@ -37,12 +37,12 @@ pub struct TurnedProbe<'a> {
 impl<'a> TurnedProbe<'a> {
     /// The probe must have the geometry's length.
     pub fn new(kernel: Kernel, geometry: Geometry, probe: Template<'a>) -> Self {
-        kernel.run(Turn { geometry, probe })
+        kernel.run(Turn { kernel, geometry, probe })
     }
 
     /// Compares it with a reference of the same length.
-    pub fn compare(&self, kernel: Kernel, reference: Template<'_>, measure: Measure) -> Pair {
-        kernel.run(Compare { probe: self, reference, measure })
+    pub fn compare(&self, reference: Template<'_>, measure: Measure) -> Pair {
+        self.kernel.run(Compare { probe: self, reference, measure })
     }
 }
 
@@ -53,6 +53,7 @@ fn reach_bits(geometry: Geometry) -> usize {
 }
 
 struct Turn<'a> {
+    kernel: Kernel,
     geometry: Geometry,
     probe: Template<'a>,
 }
@@ -62,10 +63,10 @@ impl<'a> Job for Turn<'a> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> TurnedProbe<'a> {
-        let Self { geometry, probe } = self;
+        let Self { kernel, geometry, probe } = self;
         let (row_bits, cell) = (geometry.row_bits(), geometry.bits_per_cell());
         let (reach, phase_bits) = (reach_bits(geometry), 1 << cell.trailing_zeros().min(3));
-        let row_words = (row_bits.next_multiple_of(PLANE_BYTES * 8) + 2 * reach) / 64;
+        let row_words = (row_bits.next_multiple_of(V::LANES) + 2 * reach) / 64;
         let (copies, copy_words) = (if reach == 0 { 0 } else { 8 / phase_bits }, geometry.rows() * row_words);
         let mut words = Wiped::zeroed(2 * copies * copy_words);
         for (bytes, words) in
@@ -83,7 +84,7 @@ impl<'a> Job for Turn<'a> {
             }
             first.iter_mut().for_each(|word| *word = word.to_be());
         }
-        TurnedProbe { geometry, probe, words, row_words, phase_bits }
+        TurnedProbe { kernel, geometry, probe, words, row_words, phase_bits }
     }
 }
 
@@ -98,15 +99,15 @@ impl Job for Compare<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Pair {
-        let TurnedProbe { geometry, probe, ref words, row_words, phase_bits } = *self.probe;
+        let TurnedProbe { geometry, probe, ref words, row_words, phase_bits, .. } = *self.probe;
         if words.is_empty() {
             return Pair { counts: count_in_place(geometry.bits(), probe, self.reference), shift: 0 };
         }
         let row_bits = geometry.row_bits();
-        let row_planes = row_bits.div_ceil(PLANE_BYTES * 8);
+        let row_planes = row_bits.div_ceil(V::LANES);
         let planes = (geometry.rows() * row_planes).next_multiple_of(GROUP);
         let [code, mask] = [Some(self.reference.code), self.reference.mask].map(|bytes| {
-            let mut padded = Wiped::<Plane>::zeroed(planes);
+            let mut padded = Wiped::<V>::zeroed(planes);
             if let Some(bytes) = bytes.filter(|_| row_bits.is_multiple_of(8)) {
                 for (row, planes) in bytes.chunks(row_bits / 8).zip(padded.chunks_mut(row_planes)) {
                     bytemuck::cast_slice_mut(planes)[..row.len()].copy_from_slice(row);
@@ -123,9 +124,9 @@ impl Job for Compare<'_> {
         // Where each of those planes starts in a copy of the probe. Padding is masked, so can be anywhere.
         let mut offsets = Vec::with_capacity(planes);
         for row in 0..geometry.rows() {
-            offsets.extend((0..row_planes).map(|plane| row * row_words * 8 + plane * PLANE_BYTES));
+            offsets.extend((0..row_planes).map(|plane| row * row_words * 8 + plane * size_of::<V>()));
         }
-        let span = offsets[offsets.len() - 1] + PLANE_BYTES;
+        let span = offsets[offsets.len() - 1] + size_of::<V>();
         offsets.resize(planes, 0);
 
         let (codes, masks) = bytemuck::cast_slice::<_, u8>(words).split_at(words.len() * 4);
@@ -143,12 +144,12 @@ impl Job for Compare<'_> {
                     let (probe_code, probe_mask) = unsafe {
                         let (code, mask) = (probe_code.as_ptr(), probe_mask.as_ptr());
                         (
-                            code.add(offsets[plane]).cast::<Plane>().read_unaligned(),
-                            mask.add(offsets[plane]).cast::<Plane>().read_unaligned(),
+                            code.add(offsets[plane]).cast::<V>().read_unaligned(),
+                            mask.add(offsets[plane]).cast::<V>().read_unaligned(),
                         )
                     };
-                    both[plane] = V::load(&mask[plane]) & V::load(&probe_mask);
-                    differ[plane] = (V::load(&code[plane]) ^ V::load(&probe_code)) & both[plane];
+                    both[plane] = mask[plane] & probe_mask;
+                    differ[plane] = (code[plane] ^ probe_code) & both[plane];
                 }
                 differing.add(&differ);
                 valid.add(&both);
@@ -181,13 +182,6 @@ struct Total<V> {
     eights: V,
 }
 
-impl<V: Vector> Terms<V> for [V; GROUP] {
-    #[inline(always)]
-    fn two(&self, index: usize) -> Two<V> {
-        Two::sum(self[2 * index], self[2 * index + 1])
-    }
-}
-
 impl<V: Vector> Total<V> {
     #[inline(always)]
     fn new() -> Self {
@@ -196,7 +190,7 @@ impl<V: Vector> Total<V> {
 
     #[inline(always)]
     fn add(&mut self, planes: &[V; GROUP]) {
-        let carry = add_8(planes, 0, &mut self.digits).add_to(&mut self.digits[2]);
+        let carry = add_8(&planes[..], 0, &mut self.digits).add_to(&mut self.digits[2]);
         self.eights = self.eights.add(carry.count_ones());
     }
 
@@ -206,6 +200,6 @@ impl<V: Vector> Total<V> {
         for digit in self.digits.into_iter().rev() {
             total = total.shift_left(1).add(digit.count_ones());
         }
-        total.plane().0.into_iter().sum::<u32>() as i32
+        total.words().iter().sum::<u32>() as i32
     }
 }

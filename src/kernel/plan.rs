@@ -5,17 +5,16 @@
 //! counted in full and the others as changes, unless the probe changes so often that this is slower.
 
 use super::{
-    Job, Kernel,
+    Job,
     moves::{Move, schedule},
     rows::Rows,
     tile::Layout,
-    vector::{Plane, Vector},
+    vector::Vector,
 };
 use crate::{Template, wipe::Wiped};
 
 /// The planes that are added in one go.
 pub const CHUNK: usize = 64;
-const PLANE_BYTES: usize = size_of::<Plane>();
 
 /// A probe, ready to scan tiles of one layout.
 pub struct Plan {
@@ -97,8 +96,8 @@ enum Pick {
 
 impl Plan {
     /// The probe must have the layout's length.
-    pub fn new(kernel: Kernel, layout: Layout, probe: Template<'_>) -> Self {
-        kernel.run(Compile { layout, probe })
+    pub fn new(layout: Layout, probe: Template<'_>) -> Self {
+        layout.kernel.run(Compile { layout, probe })
     }
 
     pub fn layout(&self) -> Layout {
@@ -218,7 +217,7 @@ impl Tally {
 }
 
 pub(super) fn byte_offset(layout: Layout, position: usize) -> i32 {
-    (layout.plane(position, 0) * PLANE_BYTES) as i32
+    (position * layout.position_bytes()) as i32
 }
 
 /// For each byte, where its ones are: as places from the most significant bit, and as masks.
@@ -246,7 +245,7 @@ fn list_offsets(layout: Layout, list: &[[u64; 2]], offsets: &mut [i32]) {
                 let (picked, second) = (((first | second) >> shift) as u8, (second >> shift) as i32);
                 let ([places, masks], mut eight) = (&ONES[usize::from(picked)], [0; 8]);
                 for rank in 0..8 {
-                    let plane = if second & masks[rank] == 0 { 0 } else { PLANE_BYTES as i32 };
+                    let plane = if second & masks[rank] == 0 { 0 } else { layout.plane_bytes() as i32 };
                     eight[rank] = start + places[rank] * position_bytes + plane;
                 }
                 offsets[end..end + 8].copy_from_slice(&eight);

@@ -1,25 +1,36 @@
 //! Vectors as plain words, for any processor.
 
-use super::vector::{Plane, Vector, bit_operators};
+use bytemuck::{Pod, Zeroable};
 
-impl Plane {
+use super::{
+    Job,
+    adder::Compared,
+    vector::{Vector, bit_operators},
+};
+
+pub(super) fn run<J: Job>(job: J) -> J::Output {
+    job.run::<Portable>()
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Portable([u32; 8]);
+
+impl Portable {
     #[inline(always)]
     fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
         Self(std::array::from_fn(|word| combine(self.0[word], other.0[word])))
     }
 }
 
-bit_operators!(Plane, |a, b| a.zip(b, |a, b| a & b), a.zip(b, |a, b| a | b), a.zip(b, |a, b| a ^ b));
+bit_operators!(Portable, |a, b| a.zip(b, |a, b| a & b), a.zip(b, |a, b| a | b), a.zip(b, |a, b| a ^ b));
 
-impl Vector for Plane {
-    #[inline(always)]
-    fn load(plane: &Plane) -> Self {
-        *plane
-    }
+impl Vector for Portable {
+    type Two = Compared<Self>;
 
     #[inline(always)]
-    fn plane(self) -> Plane {
-        self
+    fn splat(word: u32) -> Self {
+        Self([word; 8])
     }
 
     #[inline(always)]

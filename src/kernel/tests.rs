@@ -37,27 +37,32 @@ fn template(geometry: Geometry, masked: bool, rng: &mut Rng) -> TemplateBuf {
 }
 
 fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
-    let layout = Layout::new(geometry, rng.bool(), count);
-    let gallery: Vec<_> = (0..count.min(layout.lanes())).map(|_| template(geometry, layout.masked, rng)).collect();
+    let masked = rng.bool();
+    let layouts: Vec<_> =
+        Kernel::available().into_iter().map(|kernel| Layout::new(kernel, geometry, masked, count)).collect();
+    let count = count.min(layouts.iter().map(|layout| layout.lanes()).max().unwrap());
+    let gallery: Vec<_> = (0..count).map(|_| template(geometry, masked, rng)).collect();
     let probe = template(geometry, rng.bool(), rng);
     let expected: Vec<Vec<Counts>> = (gallery.iter())
         .map(|reference| geometry.shifts().map(|s| naive(geometry, probe.view(), reference.view(), s)).collect())
         .collect();
-    for kernel in Kernel::available() {
+    for layout in layouts {
+        let (kernel, lanes, count) = (layout.kernel, layout.kernel.lanes(), count.min(layout.lanes()));
+        let (gallery, expected) = (&gallery[..count], &expected[..count]);
         let turned = TurnedProbe::new(kernel, geometry, probe.view());
-        let mut tile = vec![Plane::default(); layout.planes()];
-        for (block, templates) in gallery.chunks(LANES).enumerate() {
-            layout.write(kernel, &mut tile, block, &[(0, Some(gallery[gallery.len() - 1].view()))]);
-            let lanes: Vec<_> = templates.iter().map(|template| Some(template.view())).enumerate().collect();
-            lanes.chunks([100, LANES][rng.usize(..2)]).for_each(|part| layout.write(kernel, &mut tile, block, part));
+        let mut tile = vec![Line::default(); layout.lines()];
+        for (block, templates) in gallery.chunks(lanes).enumerate() {
+            layout.write(&mut tile, block, &[(0, Some(gallery[gallery.len() - 1].view()))]);
+            let placed: Vec<_> = templates.iter().map(|template| Some(template.view())).enumerate().collect();
+            placed.chunks([100, lanes][rng.usize(..2)]).for_each(|part| layout.write(&mut tile, block, part));
         }
         let lane = rng.usize(..gallery.len());
         let read = layout.read(&tile, lane);
         assert!((0..geometry.bits()).all(|bit| read.view().bit(bit) == gallery[lane].view().bit(bit)));
 
         let layout = if rng.bool() { layout.folded(gallery.len()) } else { layout };
-        layout.fold(kernel, &tile.clone(), &mut tile);
-        let (plan, mut scanner) = (Plan::new(kernel, layout, probe.view()), Scanner::new(kernel, layout));
+        layout.fold(&tile.clone(), &mut tile);
+        let (plan, mut scanner) = (Plan::new(layout, probe.view()), Scanner::new(layout));
         // The second scan must not see what the first left.
         (0..2).for_each(|_| scanner.count(&plan, &tile, gallery.len(), &tile));
         let mut distances = vec![0.0; gallery.len()];
@@ -65,26 +70,26 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
             [Measure::Raw { min_overlap: 1 }, Measure::Raw { min_overlap: 20 }, Measure::normalised(geometry)]
         {
             scanner.distances(measure, &mut distances);
-            for ((reference, expected), &found) in gallery.iter().zip(&expected).zip(&distances).take(300) {
+            for ((reference, expected), &found) in gallery.iter().zip(expected).zip(&distances).take(300) {
                 let least = expected.iter().map(|&counts| measure.distance(counts)).fold(f64::INFINITY, f64::min);
-                assert!(found == least || (found - least).abs() < 1e-14, "{kernel:?} {layout:?}: {found} {least}");
-                let pair = turned.compare(kernel, reference.view(), measure);
-                assert_eq!(measure.distance(pair.counts), found, "{kernel:?} {layout:?}");
+                assert!(found == least || (found - least).abs() < 1e-14, "{layout:?}: {found} {least}");
+                let pair = turned.compare(reference.view(), measure);
+                assert_eq!(measure.distance(pair.counts), found, "{layout:?}");
                 if found.is_finite() {
                     assert_eq!(pair.counts, expected[(pair.shift - geometry.shifts().start()) as usize]);
                 }
             }
         }
-        let (differing, valid) = (scanner.differing.as_flattened(), scanner.valid.as_flattened());
+        let (differing, valid) = (bytemuck::cast_slice(&scanner.differing), bytemuck::cast_slice(&scanner.valid));
         let counts = |at: usize| Counts { differing: differing[at], valid: valid[at] };
         for (lane, expected) in expected.iter().enumerate() {
-            let found: Vec<_> = (0..expected.len()).map(|step| counts(step * LANES + lane)).collect();
-            assert_eq!(&found, expected, "{kernel:?} {layout:?} lane {lane}");
+            let found: Vec<_> = (0..expected.len()).map(|step| counts(step * lanes + lane)).collect();
+            assert_eq!(&found, expected, "{layout:?} lane {lane}");
         }
         scanner.count(&plan, &tile, gallery.len(), &tile);
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
         scanner
-            .sift(0..gallery.len().div_ceil(LANES), bound)
+            .sift(0..gallery.len().div_ceil(lanes), bound)
             .iter()
             .for_each(|&(lane, distance)| sifted[lane] = Some(distance));
         let nearest = scanner.bound_on_nearest(40);
@@ -102,7 +107,7 @@ fn kernels_equal_the_reference_on_odd_shapes() {
         let columns = [rng.u32(1..6), rng.u32(1..80), 64][rng.usize(..3)];
         let max_shift = if rng.u8(..4) == 0 { 0 } else { rng.u32(..columns.min(12)) };
         let geometry = Geometry::new(rng.u32(1..5), columns, rng.u32(1..10), max_shift).unwrap();
-        check(geometry, [1, rng.usize(1..130), 256, rng.usize(257..600)][rng.usize(..4)], &mut rng);
+        check(geometry, [1, rng.usize(1..260), 512, rng.usize(257..1100)][rng.usize(..4)], &mut rng);
     }
 }
 
@@ -122,7 +127,11 @@ fn kernels_equal_the_reference_on_real_and_extreme_shapes() {
 #[test]
 fn the_best_kernel_is_the_processors_vector_unit() {
     #[cfg(target_arch = "x86_64")]
-    let expected = if is_x86_feature_detected!("avx2") { c"avx2" } else { c"portable" };
+    let expected = match (is_x86_feature_detected!("avx512vpopcntdq"), is_x86_feature_detected!("avx2")) {
+        (true, _) => c"avx512",
+        (false, true) => c"avx2",
+        (false, false) => c"portable",
+    };
     #[cfg(target_arch = "aarch64")]
     let expected = c"neon";
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]

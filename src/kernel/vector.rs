@@ -4,44 +4,27 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use bytemuck::{Pod, Zeroable};
 
-/// The templates that share a plane.
-pub const LANES: usize = 256;
+use super::adder::Two;
 
-/// One bit of each of 256 templates. Lane `t` is bit `t / 8` of word `t % 8`, which is the order
-/// that [`transpose`] turns into an array of 256 integers.
+/// A cache line: memory that any kernel's vectors can be read from.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Plane(pub [u32; 8]);
+#[repr(C, align(64))]
+pub struct Line([u32; 16]);
 
-impl Plane {
-    #[inline(always)]
-    pub(super) fn get(&self, lane: usize) -> bool {
-        self.0[lane % 8] >> (lane / 8) & 1 == 1
-    }
+/// An integer for each lane, in order.
+pub type Row<V> = [V; 32];
 
-    #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, bit: bool) {
-        self.0[lane % 8] = self.0[lane % 8] & !(1 << (lane / 8)) | u32::from(bit) << (lane / 8);
-    }
+/// A register's worth of 32-bit words.
+///
+/// As a *plane*, it is one bit of each of many templates. Lane `t` is bit `t / WORDS` of word
+/// `t % WORDS`, which is the order that [`transpose`] turns into a [`Row`].
+pub trait Vector: Pod + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+    /// The form in which these instructions add bits fastest.
+    type Two: Two<Self>;
+    const WORDS: usize = size_of::<Self>() / 4;
+    const LANES: usize = size_of::<Self>() * 8;
 
-    /// Visits the lanes whose bit is set.
-    #[inline(always)]
-    pub(super) fn for_each_lane(self, mut visit: impl FnMut(usize)) {
-        for (pair, &[even, odd]) in self.0.as_chunks().0.iter().enumerate() {
-            let mut left = u64::from(odd) << 32 | u64::from(even);
-            while left != 0 {
-                let bit = left.trailing_zeros() as usize;
-                visit(bit % 32 * 8 + 2 * pair + bit / 32);
-                left &= left - 1;
-            }
-        }
-    }
-}
-
-/// 256 bits in registers, as eight words.
-pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
-    fn load(plane: &Plane) -> Self;
-    fn plane(self) -> Plane;
+    fn splat(word: u32) -> Self;
     /// `self & !other`.
     fn and_not(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
@@ -55,24 +38,64 @@ pub trait Vector: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<O
     fn prefetch(_address: *const u8) {}
 
     #[inline(always)]
-    fn splat(word: u32) -> Self {
-        Self::load(&Plane([word; 8]))
+    fn not(self) -> Self {
+        self ^ Self::splat(!0)
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[u32] {
+        bytemuck::must_cast_slice(std::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn words_mut(&mut self) -> &mut [u32] {
+        bytemuck::must_cast_slice_mut(std::slice::from_mut(self))
+    }
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> bool {
+        self.words()[lane % Self::WORDS] >> (lane / Self::WORDS) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, bit: bool) {
+        let (word, place) = (&mut self.words_mut()[lane % Self::WORDS], lane / Self::WORDS);
+        *word = *word & !(1 << place) | u32::from(bit) << place;
+    }
+
+    /// Visits the lanes whose bit is set.
+    #[inline(always)]
+    fn for_each_lane(self, mut visit: impl FnMut(usize)) {
+        for (pair, &[even, odd]) in self.words().as_chunks().0.iter().enumerate() {
+            let mut left = u64::from(odd) << 32 | u64::from(even);
+            while left != 0 {
+                let bit = left.trailing_zeros() as usize;
+                visit(bit % 32 * Self::WORDS + 2 * pair + bit / 32);
+                left &= left - 1;
+            }
+        }
     }
 
     /// The plane of a 0 or 1 for each lane.
     #[inline(always)]
-    fn gather_bits(lanes: &[u32; LANES]) -> Plane {
+    fn gather_bits(lanes: &Row<Self>) -> Self {
         let mut bits = Self::splat(0);
-        for &words in lanes.as_chunks().0.iter().rev() {
-            bits = bits.add(bits) | Self::load(&Plane(words));
+        for &words in lanes.iter().rev() {
+            bits = bits.add(bits) | words;
         }
-        bits.plane()
+        bits
     }
+}
 
-    #[inline(always)]
-    fn not(self) -> Self {
-        self ^ Self::splat(!0)
-    }
+/// The integers of a row.
+#[inline(always)]
+pub fn integers<V: Vector>(row: &Row<V>) -> &[i32] {
+    bytemuck::must_cast_slice(row)
+}
+
+#[inline(always)]
+pub fn integers_mut<V: Vector>(row: &mut Row<V>) -> &mut [i32] {
+    bytemuck::must_cast_slice_mut(row)
 }
 
 /// Defines `&`, `|` and `^` for a vector type from one expression each.

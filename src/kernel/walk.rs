@@ -5,12 +5,12 @@ use super::{
     adder::{Terms, Two},
     counter::{Counter, SAVED, used_digits},
     plan::{CHUNK, Plan, Sum, Tally},
-    vector::{Plane, Vector},
+    vector::{Line, Vector},
 };
 
 /// How far the prefetch runs ahead.
 const LEAD_BYTES: usize = 48 << 10;
-const LINE_BYTES: usize = 64;
+const LINE_BYTES: usize = size_of::<Line>();
 /// What each step prefetches, at the least.
 const FETCH_BYTES: usize = 8 * LINE_BYTES;
 /// From this length, a position's run of blocks is read as a stream.
@@ -19,7 +19,7 @@ const LONG_RUN_BYTES: usize = 2 << 10;
 /// A tally under way.
 pub struct Running<'a> {
     tally: &'a Tally,
-    counters: &'a mut [Counter],
+    counters: &'a mut [Line],
     done: usize,
     /// Where the next chunk starts, or `FINISHED`.
     reached: i32,
@@ -28,7 +28,7 @@ pub struct Running<'a> {
 const FINISHED: i32 = i32::MAX;
 
 impl<'a> Running<'a> {
-    pub fn new(tally: &'a Tally, counters: &'a mut [Counter]) -> Self {
+    pub fn new(tally: &'a Tally, counters: &'a mut [Line]) -> Self {
         let mut running = Self { tally, counters, done: 0, reached: 0 };
         running.reach(0);
         running
@@ -56,7 +56,7 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(plan: &Plan, tile: &[Plane], next: &[Plane]) -> Self {
+    pub fn new(plan: &Plan, tile: &[Line], next: &[Line]) -> Self {
         let (layout, bytes) = (plan.layout, size_of_val(tile));
         let interleaved = layout.blocks > 1;
         let step = if interleaved { layout.plane(0, 1) } else { layout.plane(layout.geometry.bits_per_cell(), 0) };
@@ -65,8 +65,8 @@ impl Walk {
             tile: tile.as_ptr().cast(),
             next: next.as_ptr().cast(),
             bytes,
-            step_bytes: step * size_of::<Plane>(),
-            streams: interleaved && layout.plane(1, 0) * size_of::<Plane>() >= LONG_RUN_BYTES,
+            step_bytes: step * layout.plane_bytes(),
+            streams: interleaved && layout.position_bytes() >= LONG_RUN_BYTES,
             digits: used_digits(layout.geometry.bits()),
             fetched: LEAD_BYTES.min(bytes),
             // Shifts use nearly all of a tile, so it is fetched in order. Without them, much is skipped.
@@ -89,6 +89,11 @@ impl Walk {
     }
 }
 
+#[inline(always)]
+fn counters<V: Vector>(lines: &mut [Line]) -> &mut [Counter<V>] {
+    bytemuck::cast_slice_mut(lines)
+}
+
 /// Adds a tally's next chunk, at every step.
 struct Advance<'a, 'b, const EITHER: bool, const SUBTRACTS: bool> {
     walk: &'a mut Walk,
@@ -107,8 +112,8 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Job for Advance<'_, '_, EITHER, 
             self.step::<V>();
         }
         if (done + 1) % SAVED == 0 || done + 1 == tally.chunks.len() {
-            for counter in self.running.counters.iter_mut() {
-                counter.add_carries::<V>(done % SAVED + 1, self.walk.digits);
+            for counter in counters::<V>(self.running.counters) {
+                counter.add_carries(done % SAVED + 1, self.walk.digits);
             }
         }
         self.running.reach(done + 1);
@@ -126,15 +131,16 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Advance<'_, '_, EITHER, SUBTRACT
             Some(into_next) => self.walk.next.wrapping_add(into_next),
             None => self.walk.tile.wrapping_add(self.walk.fetched),
         };
-        self.walk.fetched += pace * self.running.counters.len();
+        let counters = counters::<V>(self.running.counters);
+        self.walk.fetched += pace * counters.len();
 
-        for counter in self.running.counters.iter_mut() {
+        for counter in counters {
             for start in (0..pace).step_by(FETCH_BYTES) {
                 for line in (0..FETCH_BYTES).step_by(LINE_BYTES) {
                     V::prefetch(ahead.wrapping_add(start + line));
                 }
             }
-            counter.add_chunk::<V>(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets }, saved);
+            counter.add_chunk(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets }, saved);
             for planned in moves.split_off(..slots).unwrap_or_default() {
                 let offset = &mut offsets[planned.entry as usize % CHUNK];
                 *offset = offset.wrapping_add(planned.by);
@@ -148,10 +154,10 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Advance<'_, '_, EITHER, SUBTRACT
     fn stream<V: Vector>(&mut self) {
         let Running { tally, done, .. } = *self.running;
         for quarter in 0..4 {
-            for (step, counter) in self.running.counters.iter_mut().enumerate() {
+            for (step, counter) in counters::<V>(self.running.counters).iter_mut().enumerate() {
                 let base = self.walk.tile.wrapping_add(step * self.walk.step_bytes);
                 let chunk = Chunk::<EITHER, SUBTRACTS> { base, offsets: &tally.chunks[done] };
-                counter.add_quarter::<V>(&chunk, quarter, done % SAVED);
+                counter.add_quarter(&chunk, quarter, done % SAVED);
             }
         }
     }
@@ -166,18 +172,18 @@ struct Chunk<'a, const EITHER: bool, const SUBTRACTS: bool> {
 impl<const EITHER: bool, const SUBTRACTS: bool> Chunk<'_, EITHER, SUBTRACTS> {
     #[inline(always)]
     fn plane<V: Vector>(&self, entry: usize) -> V {
-        let plane = self.base.wrapping_offset(self.offsets[entry] as isize).cast::<Plane>();
+        let plane = self.base.wrapping_offset(self.offsets[entry] as isize).cast::<V>();
         // SAFETY: the plan's moves keep each offset, plus its step, on a position of the layout, and
         // `count` checked the tile against that layout. `EITHER` is set only on a masked position's
         // first plane.
-        unsafe { if EITHER { V::load(&*plane) | V::load(&*plane.add(1)) } else { V::load(&*plane) } }
+        unsafe { if EITHER { *plane | *plane.add(1) } else { *plane } }
     }
 }
 
 impl<V: Vector, const EITHER: bool, const SUBTRACTS: bool> Terms<V> for Chunk<'_, EITHER, SUBTRACTS> {
     #[inline(always)]
-    fn two(&self, index: usize) -> Two<V> {
+    fn two(&self, index: usize) -> V::Two {
         let (first, second) = (self.plane(index), self.plane(index + CHUNK / 2));
-        if SUBTRACTS { Two::difference(first, second) } else { Two::sum(first, second) }
+        if SUBTRACTS { V::Two::difference(first, second) } else { V::Two::sum(first, second) }
     }
 }

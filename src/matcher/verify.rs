@@ -117,7 +117,7 @@ fn claim<'a>(
     let (turned, measure) = (TurnedProbe::new(Kernel::best(), geometry, probe), measure(geometry, policy));
     let (mut claim, mut closest) = (Claim::FAILED, Pair::default());
     for (reference, scale) in references {
-        let pair = turned.compare(Kernel::best(), reference, measure);
+        let pair = turned.compare(reference, measure);
         let distance = measure.distance(pair.counts);
         if distance < claim.distance {
             (claim.distance, closest) = (distance, pair);
@@ -126,7 +126,7 @@ fn claim<'a>(
             (claim.value, claim.unit, claim.limit) = (scale.apply(distance), scale.unit, scale.limit);
         }
         if policy.legacy_threshold().is_some() {
-            let counts = turned.compare(Kernel::best(), reference, raw(policy)).counts;
+            let counts = turned.compare(reference, raw(policy)).counts;
             claim.legacy = claim.legacy.min(raw(policy).distance(counts));
         }
     }
