@@ -53,8 +53,8 @@ impl Gallery {
             cohort_cap: 0,
             roster: Roster::default(),
             sampled: BTreeSet::new(),
-            sample_shelf: Shelf::new(geometry, DEFAULT_COHORT_CAP as usize + 1),
-            other_shelf: Shelf::new(geometry, 0),
+            sample_shelf: Shelf::new(geometry),
+            other_shelf: Shelf::new(geometry),
             panel: Panel::new(geometry),
             sample: OnceCell::new(),
         }
@@ -84,7 +84,7 @@ impl Gallery {
     pub fn require_room(&self, probes: usize) -> Result<()> {
         let (bits, shifts) = (self.geometry.bits(), self.geometry.shift_count());
         let (plan, distances) = (bits * (48 + shifts / 2), 64 * self.sample_shelf.len());
-        room::require((1 << 20) + 8192 * shifts + 2 * distances + probes * (plan + distances + (256 << 10)))
+        room::require((1 << 20) + 10_000 * shifts + 2 * distances + probes * (plan + distances + (256 << 10)))
     }
 
     fn is_sampled(&self, number: Number) -> bool {

@@ -50,7 +50,7 @@ pub struct SavedProfiles {
 
 impl Panel {
     pub fn new(geometry: Geometry) -> Self {
-        Self { queue: BTreeSet::new(), shelf: Shelf::new(geometry, seats(0)), unsaved: 0 }
+        Self { queue: BTreeSet::new(), shelf: Shelf::new(geometry), unsaved: 0 }
     }
 
     pub fn nominate(&mut self, number: Number, id: &str) {

@@ -1,4 +1,4 @@
-//! The memory that holds tiles of one layout.
+//! The memory that holds blocks of one layout.
 
 use std::sync::Arc;
 
@@ -70,27 +70,33 @@ impl Rack {
         Self { layout, slabs: Vec::new() }
     }
 
-    fn tiles_per_slab(&self) -> usize {
-        // A tile of a round size has a few lines extra, and should not cost the slab one tile.
-        ((SLAB_BYTES + SLAB_BYTES / 64) / (self.layout.lines() * size_of::<Line>())).max(1)
+    /// It is a whole number of tiles.
+    fn slab_blocks(&self) -> usize {
+        // A block of a round size has a few planes extra, and should not cost the slab one tile.
+        let fitting = (SLAB_BYTES + SLAB_BYTES / 64) / (self.layout.lines() * size_of::<Line>());
+        (fitting / self.layout.tile_blocks()).max(1) * self.layout.tile_blocks()
+    }
+
+    /// Blocks of one tile.
+    fn blocks(&self, first: usize, count: usize) -> &[Line] {
+        let (slab, place) = (first / self.slab_blocks(), first % self.slab_blocks());
+        &self.slabs[slab].lines()[place * self.layout.lines()..][..count * self.layout.lines()]
     }
 
     pub fn tile(&self, tile: usize) -> &[Line] {
-        let (slab, place) = (tile / self.tiles_per_slab(), tile % self.tiles_per_slab());
-        &self.slabs[slab].lines()[place * self.layout.lines()..][..self.layout.lines()]
+        self.blocks(tile * self.layout.tile_blocks(), self.layout.tile_blocks())
     }
 
     pub fn read(&self, index: usize) -> TemplateBuf {
-        self.layout.read(self.tile(index / self.layout.lanes()), index % self.layout.lanes())
+        self.layout.read(self.blocks(index / self.layout.lanes(), 1), index % self.layout.lanes())
     }
 
     /// Overwrites indices, given in rising order, each with a template or with zeros.
     pub fn write(&mut self, templates: &[(usize, Option<Template<'_>>)]) -> Result<()> {
-        let (layout, block_lanes) = (self.layout, self.layout.kernel.lanes());
-        for block in templates.chunk_by(|a, b| a.0 / block_lanes == b.0 / block_lanes) {
-            let (tile, lane) = (block[0].0 / layout.lanes(), block[0].0 % layout.lanes());
-            let lanes: Vec<_> = block.iter().map(|&(index, template)| (index % block_lanes, template)).collect();
-            layout.write(self.tile_mut(tile)?, lane / block_lanes, &lanes);
+        let (layout, lanes) = (self.layout, self.layout.lanes());
+        for block in templates.chunk_by(|a, b| a.0 / lanes == b.0 / lanes) {
+            let placed: Vec<_> = block.iter().map(|&(index, template)| (index % lanes, template)).collect();
+            layout.write(self.block_mut(block[0].0 / lanes)?, &placed);
         }
         Ok(())
     }
@@ -99,20 +105,20 @@ impl Rack {
     pub fn folded(&self, count: usize) -> Option<Self> {
         let layout = Some(self.layout.folded(count)).filter(|&layout| layout != self.layout)?;
         let mut folded = Self::new(layout);
-        layout.fold(self.tile(0), folded.tile_mut(0).ok()?);
+        layout.fold(self.blocks(0, 1), folded.block_mut(0).ok()?);
         Some(folded)
     }
 
     /// Frees the slabs that `count` templates do not reach.
     pub fn shrink(&mut self, count: usize) {
-        self.slabs.truncate(count.div_ceil(self.layout.lanes()).div_ceil(self.tiles_per_slab()));
+        self.slabs.truncate(count.div_ceil(self.layout.lanes()).div_ceil(self.slab_blocks()));
     }
 
-    fn tile_mut(&mut self, tile: usize) -> Result<&mut [Line]> {
-        let (lines, tiles) = (self.layout.lines(), self.tiles_per_slab());
-        let (index, place) = (tile / tiles, tile % tiles);
+    fn block_mut(&mut self, block: usize) -> Result<&mut [Line]> {
+        let (lines, blocks) = (self.layout.lines(), self.slab_blocks());
+        let (index, place) = (block / blocks, block % blocks);
         // A small gallery should not cost a huge page.
-        let new_slab = || Slab::new(tiles * lines, if index == 0 { HUGE_PAGE } else { 0 });
+        let new_slab = || Slab::new(blocks * lines, if index == 0 { HUGE_PAGE } else { 0 });
         if index == self.slabs.len() {
             self.slabs.push(Arc::new(new_slab()?));
         }

@@ -13,6 +13,9 @@ use crate::{
 /// Plain templates and masked ones are sliced differently, so there is one of most things for each.
 pub const KINDS: [usize; 2] = [0, 1];
 
+/// The most probes that take turns at each part of a block.
+const TOGETHER: usize = 16;
+
 /// A template's place on a shelf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot(u32);
@@ -47,10 +50,10 @@ pub struct Shelf<T> {
     labels: [Arc<Vec<Label<T>>>; 2],
 }
 
-/// A probe, compiled for each layout that it meets: one for each kind, on up to three shelves.
+/// A probe, compiled for each layout that it meets: one for each kind, folded or not.
 pub struct Probe<'a> {
     template: Template<'a>,
-    plans: [OnceCell<Plan>; 6],
+    plans: [OnceCell<Plan>; 4],
 }
 
 impl<'a> Probe<'a> {
@@ -66,13 +69,12 @@ impl<'a> Probe<'a> {
 
 /// One thread's working memory for scans of one geometry.
 #[derive(Default)]
-pub struct Workspace([Option<Scanner>; 2]);
+pub struct Workspace([Vec<Scanner>; 2]);
 
 impl<T: Clone + Default> Shelf<T> {
-    /// Its tiles hold about `width` templates, where the geometry allows.
-    pub fn new(geometry: Geometry, width: usize) -> Self {
+    pub fn new(geometry: Geometry) -> Self {
         Self {
-            racks: KINDS.map(|kind| Rack::new(Layout::new(Kernel::best(), geometry, kind == 1, width))),
+            racks: KINDS.map(|kind| Rack::new(Layout::new(Kernel::best(), geometry, kind == 1))),
             labels: Default::default(),
         }
     }
@@ -171,7 +173,7 @@ impl<T: Clone + Default> Shelf<T> {
 
     /// A copy for scanning alone, where so few templates can be scanned faster.
     pub fn folded(&self) -> Option<Self> {
-        let mut folded = Self { labels: self.labels.clone(), ..Self::new(self.geometry(), 0) };
+        let mut folded = Self { labels: self.labels.clone(), ..Self::new(self.geometry()) };
         for kind in KINDS.into_iter().filter(|&kind| !self.labels[kind].is_empty()) {
             folded.racks[kind] = self.racks[kind].folded(self.labels[kind].len())?;
         }
@@ -187,17 +189,22 @@ impl<T: Clone + Default> Shelf<T> {
         workspace: &mut Workspace,
         mut visit: impl FnMut(usize, usize, Range<usize>, &mut Scanner),
     ) {
-        for (kind, rack) in self.racks.iter().enumerate() {
-            let (count, lanes) = (self.labels[kind].len(), rack.layout.lanes());
+        for (kind, (rack, scanners)) in self.racks.iter().zip(&mut workspace.0).enumerate() {
+            let (layout, count) = (rack.layout, self.labels[kind].len());
+            let lanes = layout.lanes() * layout.tile_blocks();
             let tiles = count.div_ceil(lanes);
-            workspace.0[kind].take_if(|scanner| scanner.layout() != rack.layout);
+            // With shifts, one probe's counters fill the nearest cache.
+            let together = if layout.geometry.shift_count() > 1 { 1 } else { TOGETHER };
+            scanners.retain(|scanner| scanner.layout() == layout);
             for tile in tiles * part / parts..tiles * (part + 1) / parts {
-                let scanner = workspace.0[kind].get_or_insert_with(|| Scanner::new(rack.layout));
                 let indices = tile * lanes..count.min((tile + 1) * lanes);
-                for (index, probe) in probes.iter().enumerate() {
-                    let next = if index + 1 == probes.len() { (tile + 1).min(tiles - 1) } else { tile };
-                    scanner.count(probe.plan(rack.layout), rack.tile(tile), indices.len(), rack.tile(next));
-                    visit(index, kind, indices.clone(), scanner);
+                for (first, group) in (0..).step_by(together).zip(probes.chunks(together)) {
+                    let plans: Vec<_> = group.iter().map(|probe| probe.plan(layout)).collect();
+                    let next = if first + group.len() == probes.len() { (tile + 1).min(tiles - 1) } else { tile };
+                    scanners.resize_with(group.len().max(scanners.len()), || Scanner::new(layout));
+                    let scanners = &mut scanners[..group.len()];
+                    Scanner::count(scanners, &plans, rack.tile(tile), indices.len(), rack.tile(next));
+                    (first..).zip(scanners).for_each(|(probe, scanner)| visit(probe, kind, indices.clone(), scanner));
                 }
             }
         }

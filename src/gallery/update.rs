@@ -49,10 +49,6 @@ impl Gallery {
             arriving.into_iter().partition(|&(number, rank)| self.sampled.contains(&(rank, number)));
         require_room(self.geometry, (self.roster.len() + others.len()) * 16)?;
         self.roster.reserve(sampled.len() + others.len());
-        if self.other_shelf.len() == 0 {
-            // Up to a tile is wasted, so only a large shelf gets the widest.
-            self.other_shelf = Shelf::new(self.geometry, (others.len() / 32).max(3584));
-        }
         load(&mut self.sample_shelf, &sampled, &mut self.roster, source)?;
         load(&mut self.other_shelf, &others, &mut self.roster, source)?;
         sampled.iter().for_each(|&(number, _)| self.panel.nominate(number, self.roster.id(number)));

@@ -32,11 +32,10 @@ impl<V: Vector> Counter<V> {
     /// Sets the totals to zero, and lends the digits for another start.
     #[inline(always)]
     pub fn clear(&mut self, used_digits: usize) -> &mut [V] {
-        // The digits above those are never anything else.
         for digit in &mut self.0[..used_digits] {
             *digit = V::splat(0);
         }
-        &mut self.0[..DIGITS]
+        &mut self.0[..used_digits]
     }
 
     /// Adds 64 terms, and keeps their carry as the `saved`-th.
@@ -44,18 +43,6 @@ impl<V: Vector> Counter<V> {
     pub fn add_chunk(&mut self, chunk: &impl Terms<V>, saved: usize) {
         let mut digits = self.load::<6>(TERM_DIGIT);
         self.0[DIGITS + saved] = add_64(chunk, 0, &mut digits).add_to(&mut digits[5]);
-        self.store(TERM_DIGIT, digits);
-    }
-
-    /// Does a quarter of that. Of the four, at most one carries out.
-    #[inline(always)]
-    pub fn add_quarter(&mut self, chunk: &impl Terms<V>, quarter: usize, saved: usize) {
-        let mut digits = self.load::<6>(TERM_DIGIT);
-        let mut carry = add_16(chunk, quarter * 8, &mut digits).add_to(&mut digits[3]);
-        for digit in &mut digits[4..] {
-            (*digit, carry) = (*digit ^ carry, *digit & carry);
-        }
-        self.0[DIGITS + saved] = if quarter == 0 { carry } else { carry | self.0[DIGITS + saved] };
         self.store(TERM_DIGIT, digits);
     }
 
@@ -76,47 +63,9 @@ impl<V: Vector> Counter<V> {
         }
     }
 
-    /// Writes each lane's total, of `halves` or else of terms, plus its `base` and less `excess`.
     #[inline(always)]
-    pub fn read(&self, used_digits: usize, halves: bool, (base, excess): (&Row<V>, i32), totals: &mut Row<V>) {
-        let (first, less) = (if halves { 0 } else { TERM_DIGIT }, V::splat(excess.wrapping_neg() as u32));
-        let (mut low, low_half) = (self.load::<16>(first), V::splat(0xffff));
-        transpose(&mut low);
-        for (index, low) in low.into_iter().enumerate() {
-            for (index, total) in [(index, low & low_half), (index + 16, low.shift_right(16))] {
-                totals[index] = total.add(less).add(base[index]);
-            }
-        }
-        if used_digits > first + 16 {
-            let mut high = self.load::<16>(first + 16);
-            transpose(&mut high);
-            for (index, high) in high.into_iter().enumerate() {
-                for (index, more) in [(index, high.shift_left(16)), (index + 16, high.and_not(low_half))] {
-                    totals[index] = totals[index].add(more);
-                }
-            }
-        }
-    }
-
-    /// One lane's total, in halves.
-    #[inline(always)]
-    pub fn total(&self, used_digits: usize, lane: usize) -> i32 {
-        self.0[..used_digits].iter().rev().fold(0, |total, digit| total << 1 | i32::from(digit.get(lane)))
-    }
-
-    #[inline(always)]
-    pub fn digit(&self, place: usize) -> V {
-        self.0[place]
-    }
-
-    /// The lanes whose total is at least `least` halves, which must fit the digits.
-    #[inline(always)]
-    pub fn at_least(&self, used_digits: usize, least: i32) -> V {
-        let mut passing = V::splat(!0);
-        for (place, &digit) in self.0[..used_digits].iter().enumerate() {
-            passing = if least >> place & 1 == 1 { passing & digit } else { passing | digit };
-        }
-        passing
+    pub fn totals(&self, used_digits: usize) -> Totals<'_, V> {
+        Totals(&self.0[..used_digits])
     }
 
     #[inline(always)]
@@ -131,5 +80,58 @@ impl<V: Vector> Counter<V> {
     #[inline(always)]
     fn store<const N: usize>(&mut self, first: usize, digits: [V; N]) {
         self.0[first..first + N].copy_from_slice(&digits);
+    }
+}
+
+/// The digits of a finished count, from the lowest.
+#[derive(Clone, Copy)]
+pub struct Totals<'a, V>(pub &'a [V]);
+
+impl<V: Vector> Totals<'_, V> {
+    /// Writes each lane's total, of `halves` or else of terms, plus its `base` and less `excess`.
+    #[inline(always)]
+    pub fn read(self, halves: bool, (base, excess): (&Row<V>, i32), totals: &mut Row<V>) {
+        let (first, less) = (if halves { 0 } else { TERM_DIGIT }, V::splat(excess.wrapping_neg() as u32));
+        let (mut low, low_half) = (self.sixteen(first), V::splat(0xffff));
+        transpose(&mut low);
+        for (index, low) in low.into_iter().enumerate() {
+            for (index, total) in [(index, low & low_half), (index + 16, low.shift_right(16))] {
+                totals[index] = total.add(less).add(base[index]);
+            }
+        }
+        if self.0.len() > first + 16 {
+            let mut high = self.sixteen(first + 16);
+            transpose(&mut high);
+            for (index, high) in high.into_iter().enumerate() {
+                for (index, more) in [(index, high.shift_left(16)), (index + 16, high.and_not(low_half))] {
+                    totals[index] = totals[index].add(more);
+                }
+            }
+        }
+    }
+
+    /// One lane's total, in halves.
+    #[inline(always)]
+    pub fn total(self, lane: usize) -> i32 {
+        self.0.iter().rev().fold(0, |total, digit| total << 1 | i32::from(digit.get(lane)))
+    }
+
+    /// The lanes whose total is at least `least` halves, which must fit the digits.
+    #[inline(always)]
+    pub fn at_least(self, least: i32) -> V {
+        let mut passing = V::splat(!0);
+        for (place, &digit) in self.0.iter().enumerate() {
+            passing = if least >> place & 1 == 1 { passing & digit } else { passing | digit };
+        }
+        passing
+    }
+
+    #[inline(always)]
+    fn sixteen(self, first: usize) -> [V; 16] {
+        let mut digits = [V::splat(0); 16];
+        for (place, digit) in digits.iter_mut().enumerate() {
+            *digit = self.0.get(first + place).copied().unwrap_or(*digit);
+        }
+        digits
     }
 }

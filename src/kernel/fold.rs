@@ -27,9 +27,9 @@ impl Layout {
         (copy * self.steps()).min(self.geometry.shift_count() - self.steps())
     }
 
-    /// Fills a tile of this folded layout from an unfolded one, whose other lanes must be empty.
-    pub fn fold(self, unfolded: &[Line], tile: &mut [Line]) {
-        self.kernel.run(Fold { layout: self, unfolded, tile });
+    /// Fills a block of this folded layout from an unfolded one, whose other lanes must be empty.
+    pub fn fold(self, unfolded: &[Line], block: &mut [Line]) {
+        self.kernel.run(Fold { layout: self, unfolded, block });
     }
 
     /// From a row of counts for each step, to one for each shift.
@@ -47,7 +47,7 @@ impl Layout {
 struct Fold<'a> {
     layout: Layout,
     unfolded: &'a [Line],
-    tile: &'a mut [Line],
+    block: &'a mut [Line],
 }
 
 impl Job for Fold<'_> {
@@ -55,15 +55,15 @@ impl Job for Fold<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (layout, unfolded, tile): (_, &[V], &mut [V]) =
-            (self.layout, cast_slice(self.unfolded), cast_slice_mut(self.tile));
-        let (row, body) = (layout.plane(layout.geometry.row_bits(), 0), layout.plane(layout.geometry.bits(), 0));
-        for (start, planes) in (0..).step_by(row).zip(tile.chunks_mut(row)) {
+        let (layout, unfolded, block): (_, &[V], &mut [V]) =
+            (self.layout, cast_slice(self.unfolded), cast_slice_mut(self.block));
+        let (row, body) = (layout.plane(layout.geometry.row_bits()), layout.plane(layout.geometry.bits()));
+        for (start, planes) in (0..).step_by(row).zip(block.chunks_mut(row)) {
             planes.fill(V::splat(0));
             for copy in 0..layout.copies {
                 // The planes after the last row do not turn.
                 let turn =
-                    if start < body { layout.plane(layout.turn(copy) * layout.geometry.bits_per_cell(), 0) } else { 0 };
+                    if start < body { layout.plane(layout.turn(copy) * layout.geometry.bits_per_cell()) } else { 0 };
                 let (before, after) = unfolded[start..][..planes.len()].split_at(turn % row);
                 for (plane, source) in planes.iter_mut().zip(after.iter().chain(before)) {
                     *plane = *plane | source.shift_left((copy * layout.lanes() / V::WORDS) as u32);

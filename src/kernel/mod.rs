@@ -9,6 +9,7 @@ mod adder;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod block;
 mod counter;
 mod fold;
 mod measure;
@@ -23,17 +24,16 @@ mod scan;
 mod select;
 #[cfg(test)]
 mod tests;
-mod tile;
 mod vector;
 mod walk;
 
 use once_cell::sync::Lazy;
 
+pub use block::Layout;
 pub use measure::{Counts, Measure};
 pub use pair::{Pair, TurnedProbe};
 pub use plan::Plan;
 pub use scan::Scanner;
-pub use tile::Layout;
 pub use vector::Line;
 use vector::Vector;
 

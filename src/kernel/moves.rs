@@ -3,16 +3,43 @@
 use bytemuck::Zeroable;
 
 use super::{
-    plan::{CHUNK, byte_offset, count},
-    tile::Layout,
+    block::Layout,
+    plan::{CHUNK, PAIRS, count},
 };
 use crate::wipe::Wiped;
+
+/// The byte offsets of two planes. Loads are what limits a scan, so one load fetches both.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Offsets(u64);
+
+impl Offsets {
+    /// Is added to each, so that a move back never borrows from the other.
+    const BIAS: i32 = 1 << 30;
+
+    #[inline(always)]
+    pub fn new(first: i32, second: i32) -> Self {
+        Self(u64::from((second + Self::BIAS) as u32) << 32 | u64::from((first + Self::BIAS) as u32))
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> [isize; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32].map(|biased| biased as isize - Self::BIAS as isize)
+    }
+}
 
 /// Changes the offset of one of a chunk's planes.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Move {
-    pub entry: u32,
-    pub by: i32,
+    entry: u32,
+    by: i32,
+}
+
+impl Move {
+    #[inline(always)]
+    pub fn apply(self, chunk: &mut [Offsets; PAIRS]) {
+        let (pair, shift) = (&mut chunk[self.entry as usize / 2 % PAIRS].0, self.entry % 2 * 32);
+        *pair = pair.wrapping_add_signed(i64::from(self.by) << shift);
+    }
 }
 
 /// An entry that reaches the end of its row, and the step at which it does.
@@ -49,7 +76,7 @@ fn exits(layout: Layout, steps: usize, list: &[[u64; 2]]) -> (Wiped<Exit>, usize
 pub(super) fn schedule(layout: Layout, steps: usize, lists: &[&[[u64; 2]]], length: usize) -> Vec<Wiped<Move>> {
     let (geometry, share) = (layout.geometry, CHUNK / lists.len());
     let (row_back, step_back) =
-        (-byte_offset(layout, geometry.row_bits()), -byte_offset(layout, geometry.bits_per_cell()));
+        (-(layout.offset(geometry.row_bits()) as i32), -(layout.offset(geometry.bits_per_cell()) as i32));
     let exits: Vec<_> = lists.iter().map(|list| exits(layout, steps, list)).collect();
     let mut exits: Vec<&[Exit]> = exits.iter().map(|(exits, found)| &exits[..*found]).collect();
     let (mut due, mut taken) = (Wiped::<(u32, Move)>::zeroed(CHUNK), Wiped::<u8>::zeroed(steps));
@@ -58,7 +85,8 @@ pub(super) fn schedule(layout: Layout, steps: usize, lists: &[&[[u64; 2]]], leng
         for (part, exits) in exits.iter_mut().enumerate() {
             let here = exits.iter().take_while(|exit| (exit.entry as usize) < start + share).count();
             for &Exit { entry, step } in exits.split_off(..here).unwrap_or_default() {
-                due[count] = (step, Move { entry: entry - start as u32 + (part * share) as u32, by: row_back });
+                due[count] =
+                    (step, Move { entry: ((entry as usize - start) * lists.len() + part) as u32, by: row_back });
                 taken[step as usize] += 1;
                 count += 1;
             }

@@ -6,20 +6,21 @@
 
 use super::{
     Job,
-    moves::{Move, schedule},
+    block::Layout,
+    moves::{Move, Offsets, schedule},
     rows::Rows,
-    tile::Layout,
     vector::Vector,
 };
 use crate::{Template, wipe::Wiped};
 
 /// The planes that are added in one go.
 pub const CHUNK: usize = 64;
+pub const PAIRS: usize = CHUNK / 2;
 
-/// A probe, ready to scan tiles of one layout.
+/// A probe, ready to scan blocks of one layout.
 pub struct Plan {
     pub(super) layout: Layout,
-    pub(super) sums: Vec<Sum>,
+    pub(super) tallies: Vec<Tally>,
     pub(super) formula: Formula,
 }
 
@@ -56,24 +57,19 @@ impl Whole {
     }
 }
 
-/// One count at every shift.
-pub(super) struct Sum {
-    /// Counts the first shift, or all of them.
-    pub full: Tally,
-    /// Counts the change to each later shift, where `full` has only the first.
-    pub changes: Option<Tally>,
-}
-
-/// A list of planes to add at each of several steps. A step moves every plane on by one column or,
-/// where there are no shifts, by one block.
+/// A list of planes to add at each of several steps. A step moves every plane on by one column.
+///
+/// A sum is one tally for every shift, or one for the first and one for the change to each later one.
 pub(super) struct Tally {
+    /// The sum that it is part of.
+    pub sum: usize,
     pub steps: usize,
     /// Whether each plane stands for itself or its neighbour: a valid zero or a valid one.
     pub either: bool,
-    /// Whether the second half of each chunk is subtracted.
+    /// Whether it counts changes, by subtracting the second plane of each pair.
     pub subtracts: bool,
-    /// Byte offsets at the first step, in rising order of position, more or less.
-    pub chunks: Wiped<[i32; CHUNK]>,
+    /// The planes at the first step, in rising order of position, more or less.
+    pub chunks: Wiped<[Offsets; PAIRS]>,
     /// For each chunk, the moves before each step but the first. Every step gets as many, so that
     /// the loop over them is predictable.
     pub moves: Vec<Wiped<Move>>,
@@ -130,11 +126,11 @@ impl Job for Compile<'_> {
             () if ones < zeros => (Formula::Whole(Whole { bits, ones, under_ones: true }), &[Pick::UnderOnes]),
             () => (Formula::Whole(Whole { bits, ones, under_ones: false }), &[Pick::UnderZeros]),
         };
-        let mut sums = Vec::new();
-        for &pick in picks {
-            sums.push(Sum::new(layout, pick, &first, second.as_ref()));
+        let mut tallies = Vec::new();
+        for (sum, &pick) in picks.iter().enumerate() {
+            tallies.extend(tally(layout, sum, pick, &first, second.as_ref()).into_iter().flatten());
         }
-        Plan { layout, sums, formula }
+        Plan { layout, tallies, formula }
     }
 }
 
@@ -176,48 +172,43 @@ fn without(these: &[[u64; 2]], those: &[[u64; 2]]) -> Wiped<[u64; 2]> {
     these.iter().zip(those).map(|(a, b)| [a[0] & !b[0], a[1] & !b[1]]).collect::<Vec<_>>().into()
 }
 
-impl Sum {
-    #[inline(always)]
-    fn new(layout: Layout, pick: Pick, first: &Turned, second: Option<&Turned>) -> Self {
-        let (picked, shifts, either) = (first.picked(pick), layout.steps(), pick == Pick::Valid);
-        if let Some(next) = second.map(|second| second.picked(pick)) {
-            let (gained, lost) = (without(&next, &picked), without(&picked, &next));
-            if 2 * count(gained.as_flattened()) < count(picked.as_flattened()) {
-                let changes = Some(Tally::new(layout, shifts - 1, either, &[&gained, &lost]));
-                return Self { full: Tally::new(layout, 1, either, &[&picked]), changes };
-            }
+/// The tallies of one sum.
+#[inline(always)]
+fn tally(layout: Layout, sum: usize, pick: Pick, first: &Turned, second: Option<&Turned>) -> [Option<Tally>; 2] {
+    let (picked, mut steps, either) = (first.picked(pick), layout.steps(), pick == Pick::Valid);
+    let mut changes = None;
+    if let Some(next) = second.map(|second| second.picked(pick)) {
+        let (gained, lost) = (without(&next, &picked), without(&picked, &next));
+        if 2 * count(gained.as_flattened()) < count(picked.as_flattened()) {
+            (changes, steps) = (Some(Tally::new(layout, sum, steps - 1, either, &[&gained, &lost])), 1);
         }
-        Self { full: Tally::new(layout, shifts.max(layout.blocks), either, &[&picked]), changes: None }
     }
-
-    pub fn tallies(&self) -> impl Iterator<Item = &Tally> {
-        std::iter::once(&self.full).chain(&self.changes)
-    }
+    [Some(Tally::new(layout, sum, steps, either, &[&picked])), changes]
 }
 
 impl Tally {
     /// Takes one list to add, or one to add and one as long to subtract.
     #[inline(always)]
-    fn new(layout: Layout, steps: usize, either: bool, lists: &[&[[u64; 2]]]) -> Self {
+    fn new(layout: Layout, sum: usize, steps: usize, either: bool, lists: &[&[[u64; 2]]]) -> Self {
         let (length, share) = (count(lists[0].as_flattened()), CHUNK / lists.len());
-        let mut chunks = Wiped::<[i32; CHUNK]>::zeroed(length.div_ceil(share));
-        let mut offsets = Wiped::zeroed(chunks.len() * share + 8);
-        for (part, list) in lists.iter().enumerate() {
-            list_offsets(layout, list, &mut offsets);
+        let mut chunks = Wiped::<[Offsets; PAIRS]>::zeroed(length.div_ceil(share));
+        let part_length = chunks.len() * share + 8;
+        let mut offsets = Wiped::zeroed(part_length * lists.len());
+        for (list, offsets) in lists.iter().zip(offsets.chunks_mut(part_length)) {
+            list_offsets(layout, list, offsets);
             // A difference is padded with the first position on both sides, and a sum with the zero position.
-            offsets[length..].fill(byte_offset(layout, if lists.len() == 2 { 0 } else { layout.geometry.bits() }));
-            for (chunk, offsets) in chunks.iter_mut().zip(offsets.chunks(share)) {
-                chunk[part * share..][..share].copy_from_slice(offsets);
-            }
+            offsets[length..].fill(layout.offset(if lists.len() == 2 { 0 } else { layout.geometry.bits() }) as i32);
         }
-        let turns = steps > 1 && layout.blocks == 1;
-        let moves = if turns { schedule(layout, steps, lists, length) } else { Vec::new() };
-        Self { steps, either, subtracts: lists.len() == 2, chunks, moves }
+        let (firsts, seconds) = offsets.split_at(part_length);
+        let pairs = chunks.as_flattened_mut().iter_mut();
+        if lists.len() == 2 {
+            pairs.zip(firsts.iter().zip(seconds)).for_each(|(pair, (&plus, &minus))| *pair = Offsets::new(plus, minus));
+        } else {
+            pairs.zip(firsts.as_chunks().0).for_each(|(pair, &[first, second])| *pair = Offsets::new(first, second));
+        }
+        let moves = if steps > 1 { schedule(layout, steps, lists, length) } else { Vec::new() };
+        Self { sum, steps, either, subtracts: lists.len() == 2, chunks, moves }
     }
-}
-
-pub(super) fn byte_offset(layout: Layout, position: usize) -> i32 {
-    (position * layout.position_bytes()) as i32
 }
 
 /// For each byte, where its ones are: as places from the most significant bit, and as masks.
@@ -237,9 +228,9 @@ static ONES: [[[i32; 8]; 2]; 256] = {
 /// Writes the offset of each picked plane, in order, and up to eight more that mean nothing.
 #[inline(always)]
 fn list_offsets(layout: Layout, list: &[[u64; 2]], offsets: &mut [i32]) {
-    let (row_bits, position_bytes, mut end) = (layout.geometry.row_bits(), byte_offset(layout, 1), 0);
+    let (row_bits, position_bytes, mut end) = (layout.geometry.row_bits(), layout.offset(1) as i32, 0);
     for (row, words) in list.chunks(row_bits.div_ceil(64)).enumerate() {
-        let mut start = byte_offset(layout, row * row_bits);
+        let mut start = layout.offset(row * row_bits) as i32;
         for &[first, second] in words {
             for shift in (0..64).step_by(8).rev() {
                 let (picked, second) = (((first | second) >> shift) as u8, (second >> shift) as i32);

@@ -6,11 +6,11 @@ use bytemuck::cast_slice;
 
 use super::{
     Job, Scanner,
-    counter::{Counter, used_digits},
+    block::MAX_TILE_BLOCKS,
+    counter::{Totals, used_digits},
     measure::{Counts, Measure, Sieve},
-    plan::{Formula, Whole},
+    plan::Whole,
     scan::grown,
-    tile::MAX_BLOCKS,
     vector::{Row, Vector, integers, integers_mut},
 };
 
@@ -37,29 +37,13 @@ impl Scanner {
         whole.map_or(f64::INFINITY, |whole| self.layout.kernel.run(Select { scanner: self, whole, count }))
     }
 
-    #[inline(always)]
-    fn counters<V: Vector>(&self) -> &[Counter<V>] {
-        cast_slice(&self.counters)
-    }
-
-    /// The lanes of an unread block with at most this many differing bits.
-    #[inline(always)]
-    fn within<V: Vector>(&self, whole: Whole, block: usize, differing: i32) -> V {
-        let digits = used_digits(whole.bits as usize);
-        let least = (whole.total(differing) + i32::from(!whole.under_ones)).clamp(0, (1 << digits) - 1);
-        let high = self.counters::<V>()[block].at_least(digits, least);
-        if whole.under_ones { high } else { high.not() }
-    }
-
     /// The differing and valid bits of each block's lanes, at their best shifts.
     ///
     /// Single precision settles nearly every lane. Where the runner-up is too near to be sure, the
     /// lane is settled exactly.
     #[inline(always)]
     fn best_shifts<V: Vector>(&mut self, measure: Measure) -> (&[Row<V>], &[Row<V>]) {
-        if let Some(whole) = self.unread.take() {
-            self.read::<V>(Formula::Whole(whole), [None; 2]);
-        }
+        self.read_unread::<V>();
         let shifts = self.layout.geometry.shift_count();
         let (differing, valid) = (cast_slice::<_, Row<V>>(&self.differing), cast_slice::<_, Row<V>>(&self.valid));
         if shifts == 1 {
@@ -95,6 +79,14 @@ impl Scanner {
     }
 }
 
+/// The lanes with at most this many differing bits.
+#[inline(always)]
+fn within<V: Vector>(totals: Totals<'_, V>, whole: Whole, differing: i32) -> V {
+    let least = (whole.total(differing) + i32::from(!whole.under_ones)).clamp(0, (1 << totals.0.len()) - 1);
+    let high = totals.at_least(least);
+    if whole.under_ones { high } else { high.not() }
+}
+
 struct Distances<'a> {
     scanner: &'a mut Scanner,
     measure: Measure,
@@ -127,20 +119,22 @@ impl Job for Select<'_> {
     fn run<V: Vector>(self) -> f64 {
         let Self { scanner, whole, count } = self;
         // The total of the `count`-th nearest is settled a digit at a time, from the top.
-        let (counters, mut tied) = (&scanner.counters::<V>()[..scanner.lanes / V::LANES], [V::splat(!0); MAX_BLOCKS]);
+        let (totals, tied) =
+            (scanner.unread_totals::<V>(), &mut [V::splat(!0); MAX_TILE_BLOCKS][..scanner.lanes / V::LANES]);
         let (mut total, mut wanted) = (0, count as u32);
         let unless = |bit: bool| if bit { 0 } else { !0 };
         for place in (0..used_digits(whole.bits as usize)).rev() {
             let mut nearer = V::splat(0);
-            for (counter, &tied) in counters.iter().zip(&tied) {
-                nearer = nearer.add((tied & (counter.digit(place) ^ V::splat(unless(whole.under_ones)))).count_ones());
+            for (block, &tied) in tied.iter().enumerate() {
+                nearer =
+                    nearer.add((tied & (totals(block).0[place] ^ V::splat(unless(whole.under_ones)))).count_ones());
             }
             let nearer: u32 = nearer.words().iter().sum();
             let bit = (nearer >= wanted) == whole.under_ones;
             wanted -= if nearer < wanted { nearer } else { 0 };
             total |= i32::from(bit) << place;
-            for (counter, tied) in counters.iter().zip(&mut tied) {
-                *tied = *tied & (counter.digit(place) ^ V::splat(unless(bit)));
+            for (block, tied) in tied.iter_mut().enumerate() {
+                *tied = *tied & (totals(block).0[place] ^ V::splat(unless(bit)));
             }
         }
         let counts = Counts { differing: whole.differing(total), valid: whole.bits };
@@ -168,15 +162,13 @@ impl Job for Sift<'_> {
             let distance = |differing| measure.distance(Counts { differing, valid: whole.bits });
             let (closest, farthest) = (distance(0), distance(whole.bits));
             let most = ((bound.min(farthest) - closest) * f64::from(whole.bits) / (farthest - closest) + 1e-3) as i32;
+            let totals = scanner.unread_totals::<V>();
             for block in blocks {
-                scanner
-                    .within::<V>(whole, block, most)
-                    .for_each_lane(|lane| passed.push((block * V::LANES + lane, 0.0)));
+                within(totals(block), whole, most).for_each_lane(|lane| passed.push((block * V::LANES + lane, 0.0)));
             }
             passed.retain(|&(lane, _)| lane < lanes);
             for (lane, found) in passed {
-                let total =
-                    scanner.counters::<V>()[*lane / V::LANES].total(used_digits(geometry.bits()), *lane % V::LANES);
+                let total = totals(*lane / V::LANES).total(*lane % V::LANES);
                 *found = distance(whole.differing(total));
             }
             return;

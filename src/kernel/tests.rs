@@ -38,33 +38,39 @@ fn template(geometry: Geometry, masked: bool, rng: &mut Rng) -> TemplateBuf {
 
 fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
     let masked = rng.bool();
-    let layouts: Vec<_> =
-        Kernel::available().into_iter().map(|kernel| Layout::new(kernel, geometry, masked, count)).collect();
-    let count = count.min(layouts.iter().map(|layout| layout.lanes()).max().unwrap());
+    let layouts = Kernel::available().into_iter().map(|kernel| Layout::new(kernel, geometry, masked));
+    let capacity = |layout: Layout| layout.lanes() * layout.tile_blocks();
+    let count = count.min(layouts.clone().map(capacity).max().unwrap());
     let gallery: Vec<_> = (0..count).map(|_| template(geometry, masked, rng)).collect();
     let probe = template(geometry, rng.bool(), rng);
     let expected: Vec<Vec<Counts>> = (gallery.iter())
         .map(|reference| geometry.shifts().map(|s| naive(geometry, probe.view(), reference.view(), s)).collect())
         .collect();
     for layout in layouts {
-        let (kernel, lanes, count) = (layout.kernel, layout.kernel.lanes(), count.min(layout.lanes()));
+        let (kernel, lanes, count) = (layout.kernel, layout.kernel.lanes(), count.min(capacity(layout)));
         let (gallery, expected) = (&gallery[..count], &expected[..count]);
         let turned = TurnedProbe::new(kernel, geometry, probe.view());
-        let mut tile = vec![Line::default(); layout.lines()];
-        for (block, templates) in gallery.chunks(lanes).enumerate() {
-            layout.write(&mut tile, block, &[(0, Some(gallery[gallery.len() - 1].view()))]);
+        let mut tile = vec![Line::default(); layout.lines() * count.div_ceil(lanes)];
+        for (block, templates) in tile.chunks_mut(layout.lines()).zip(gallery.chunks(lanes)) {
+            layout.write(block, &[(0, Some(gallery[gallery.len() - 1].view()))]);
             let placed: Vec<_> = templates.iter().map(|template| Some(template.view())).enumerate().collect();
-            placed.chunks([100, lanes][rng.usize(..2)]).for_each(|part| layout.write(&mut tile, block, part));
+            placed.chunks([100, lanes][rng.usize(..2)]).for_each(|part| layout.write(block, part));
         }
         let lane = rng.usize(..gallery.len());
-        let read = layout.read(&tile, lane);
+        let read = layout.read(&tile[lane / lanes * layout.lines()..], lane % lanes);
         assert!((0..geometry.bits()).all(|bit| read.view().bit(bit) == gallery[lane].view().bit(bit)));
 
         let layout = if rng.bool() { layout.folded(gallery.len()) } else { layout };
-        layout.fold(&tile.clone(), &mut tile);
-        let (plan, mut scanner) = (Plan::new(layout, probe.view()), Scanner::new(layout));
-        // The second scan must not see what the first left.
-        (0..2).for_each(|_| scanner.count(&plan, &tile, gallery.len(), &tile));
+        if layout.copies > 1 {
+            layout.fold(&tile.clone(), &mut tile);
+        }
+        // Alone or after another probe, and then again, it must not see what was left behind.
+        let (plan, other) = (Plan::new(layout, probe.view()), Plan::new(layout, gallery[0].view()));
+        let (plans, mut scanners) = (&[&other, &plan][rng.usize(..2)..], [(); 2].map(|()| Scanner::new(layout)));
+        let scanners = &mut scanners[..plans.len()];
+        Scanner::count(scanners, &[&other; 2][..plans.len()], &tile, count, &tile);
+        Scanner::count(scanners, plans, &tile, count, &tile);
+        let scanner = scanners.last_mut().unwrap();
         let mut distances = vec![0.0; gallery.len()];
         for measure in
             [Measure::Raw { min_overlap: 1 }, Measure::Raw { min_overlap: 20 }, Measure::normalised(geometry)]
@@ -86,7 +92,7 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
             let found: Vec<_> = (0..expected.len()).map(|step| counts(step * lanes + lane)).collect();
             assert_eq!(&found, expected, "{layout:?} lane {lane}");
         }
-        scanner.count(&plan, &tile, gallery.len(), &tile);
+        Scanner::count(std::slice::from_mut(scanner), &[&plan], &tile, count, &tile);
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
         scanner
             .sift(0..gallery.len().div_ceil(lanes), bound)

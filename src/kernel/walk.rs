@@ -1,10 +1,15 @@
-//! The inner loop: adds a tile's planes, a chunk at a time, with a prefetch running ahead.
+//! The inner loop: adds a block's planes, a chunk at a time, with a prefetch running ahead.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice;
 
 use super::{
-    Job, Kernel,
+    Job, Layout,
     adder::{Terms, Two},
     counter::{Counter, SAVED, used_digits},
-    plan::{CHUNK, Plan, Sum, Tally},
+    moves::Offsets,
+    plan::{CHUNK, PAIRS, Plan, Tally},
     vector::{Line, Vector},
 };
 
@@ -13,151 +18,128 @@ const LEAD_BYTES: usize = 48 << 10;
 const LINE_BYTES: usize = size_of::<Line>();
 /// What each step prefetches, at the least.
 const FETCH_BYTES: usize = 8 * LINE_BYTES;
-/// From this length, a position's run of blocks is read as a stream.
-const LONG_RUN_BYTES: usize = 2 << 10;
-
-/// A tally under way.
-pub struct Running<'a> {
-    tally: &'a Tally,
-    counters: &'a mut [Line],
-    done: usize,
-    /// Where the next chunk starts, or `FINISHED`.
-    reached: i32,
-}
-
-const FINISHED: i32 = i32::MAX;
-
-impl<'a> Running<'a> {
-    pub fn new(tally: &'a Tally, counters: &'a mut [Line]) -> Self {
-        let mut running = Self { tally, counters, done: 0, reached: 0 };
-        running.reach(0);
-        running
-    }
-
-    #[inline(always)]
-    fn reach(&mut self, chunk: usize) {
-        (self.done, self.reached) = (chunk, self.tally.chunks.get(chunk).map_or(FINISHED, |offsets| offsets[0]));
-    }
-}
 
 /// The way through one tile.
-#[derive(Clone, Copy)]
 pub struct Walk {
-    tile: *const u8,
-    next: *const u8,
-    bytes: usize,
-    step_bytes: usize,
-    /// Whether the steps are blocks, which need no moves, and make long runs.
-    streams: bool,
+    layout: Layout,
     digits: usize,
-    /// How far the prefetch has come, and how far it goes with each step.
-    fetched: usize,
-    pace: usize,
+    tile: Range<*const u8>,
+    next_tile: *const u8,
+    block: *const u8,
+    prefetch: Prefetch,
+}
+
+#[derive(Clone, Copy)]
+enum Prefetch {
+    /// Everything, in order: the bytes of the tile that it has passed, and how many more with each step.
+    Steady { fetched: usize, pace: usize },
+    /// One probe with no shifts reads each plane once at most, so it fetches just those of the next block.
+    Echo { next_block: *const u8 },
 }
 
 impl Walk {
-    pub fn new(plan: &Plan, tile: &[Line], next: &[Line]) -> Self {
-        let (layout, bytes) = (plan.layout, size_of_val(tile));
-        let interleaved = layout.blocks > 1;
-        let step = if interleaved { layout.plane(0, 1) } else { layout.plane(layout.geometry.bits_per_cell(), 0) };
-        let steps: usize = plan.sums.iter().flat_map(Sum::tallies).map(|tally| tally.chunks.len() * tally.steps).sum();
-        Self {
-            tile: tile.as_ptr().cast(),
-            next: next.as_ptr().cast(),
-            bytes,
-            step_bytes: step * layout.plane_bytes(),
-            streams: interleaved && layout.position_bytes() >= LONG_RUN_BYTES,
-            digits: used_digits(layout.geometry.bits()),
-            fetched: LEAD_BYTES.min(bytes),
-            // Shifts use nearly all of a tile, so it is fetched in order. Without them, much is skipped.
-            pace: if interleaved { 0 } else { (bytes / steps.max(1)).min(CHUNK * LINE_BYTES) },
-        }
+    pub fn new(layout: Layout, plans: &[&Plan], tile: &[Line], next: &[Line]) -> Self {
+        let (tile, next_tile) = (cast_slice::<_, u8>(tile).as_ptr_range(), next.as_ptr().cast());
+        let tallies = plans.iter().flat_map(|plan| &plan.tallies);
+        let steps: usize = tallies.map(|tally| tally.chunks.len() * tally.steps).sum();
+        let pace = (layout.lines() * LINE_BYTES / steps.max(1)).min(CHUNK * LINE_BYTES);
+        let prefetch = match (plans.len(), layout.steps()) {
+            (1, 1) => Prefetch::Echo { next_block: next_tile },
+            _ => Prefetch::Steady { fetched: 0, pace },
+        };
+        Self { layout, digits: used_digits(layout.geometry.bits()), block: tile.start, tile, next_tile, prefetch }
     }
 
-    /// Finishes the tallies. The one that is furthest behind goes next, so that they share what is in the cache.
-    pub fn run(&mut self, kernel: Kernel, tallies: &mut [Option<Running<'_>>]) {
-        while let Some(running) = tallies.iter_mut().flatten().min_by_key(|running| running.reached)
-            && running.reached != FINISHED
-        {
-            match (running.tally.either, running.tally.subtracts) {
-                (false, false) => kernel.run(Advance::<false, false> { walk: self, running }),
-                (false, true) => kernel.run(Advance::<false, true> { walk: self, running }),
-                (true, false) => kernel.run(Advance::<true, false> { walk: self, running }),
-                (true, true) => kernel.run(Advance::<true, true> { walk: self, running }),
+    /// Moves to one of the tile's blocks.
+    #[inline(always)]
+    pub fn enter<V: Vector>(&mut self, block: &[Line]) {
+        let Range { start, end } = cast_slice::<_, u8>(block).as_ptr_range();
+        self.block = start;
+        match &mut self.prefetch {
+            Prefetch::Steady { fetched, .. } => *fetched = start.addr() - self.tile.start.addr() + LEAD_BYTES,
+            Prefetch::Echo { next_block } => {
+                *next_block = if end == self.tile.end { self.next_tile } else { end };
+                for position in self.layout.zero_count() {
+                    V::prefetch(next_block.wrapping_add(self.layout.offset(position)));
+                }
             }
         }
     }
+
+    /// Adds the chunks after the first `done` that start within `limit` bytes, to a counter for each step.
+    #[inline(always)]
+    pub fn advance<V: Vector>(&mut self, tally: &Tally, counters: &mut [Counter<V>], done: &mut usize, limit: usize) {
+        let due = tally.chunks[*done..].iter().take_while(|chunk| chunk[0].get()[0] < limit as isize).count();
+        let (kernel, chunks) = (self.layout.kernel, *done..*done + due);
+        let (walk, counters) = (self, bytemuck::must_cast_slice_mut(counters));
+        *done += due;
+        match (tally.either, tally.subtracts) {
+            _ if due == 0 => {}
+            (false, false) => kernel.run(Advance::<false, false> { walk, tally, counters, chunks }),
+            (false, true) => kernel.run(Advance::<false, true> { walk, tally, counters, chunks }),
+            (true, false) => kernel.run(Advance::<true, false> { walk, tally, counters, chunks }),
+            (true, true) => kernel.run(Advance::<true, true> { walk, tally, counters, chunks }),
+        }
+    }
+
+    /// Prefetches one step's share of what is ahead.
+    #[inline(always)]
+    fn fetch<V: Vector>(&mut self) {
+        let Prefetch::Steady { fetched, pace } = &mut self.prefetch else { return };
+        let ahead = match fetched.checked_sub(self.tile.end.addr() - self.tile.start.addr()) {
+            Some(into_next) => self.next_tile.wrapping_add(into_next),
+            None => self.tile.start.wrapping_add(*fetched),
+        };
+        for start in (0..*pace).step_by(FETCH_BYTES) {
+            for line in (0..FETCH_BYTES).step_by(LINE_BYTES) {
+                V::prefetch(ahead.wrapping_add(start + line));
+            }
+        }
+        *fetched += *pace;
+    }
 }
 
-#[inline(always)]
-fn counters<V: Vector>(lines: &mut [Line]) -> &mut [Counter<V>] {
-    bytemuck::cast_slice_mut(lines)
-}
-
-/// Adds a tally's next chunk, at every step.
-struct Advance<'a, 'b, const EITHER: bool, const SUBTRACTS: bool> {
+/// Adds some of a tally's chunks, at every step.
+struct Advance<'a, const EITHER: bool, const SUBTRACTS: bool> {
     walk: &'a mut Walk,
-    running: &'a mut Running<'b>,
+    tally: &'a Tally,
+    /// A [`Counter`] for each step, in the kernel's vectors.
+    counters: &'a mut [u32],
+    chunks: Range<usize>,
 }
 
-impl<const EITHER: bool, const SUBTRACTS: bool> Job for Advance<'_, '_, EITHER, SUBTRACTS> {
+impl<const EITHER: bool, const SUBTRACTS: bool> Job for Advance<'_, EITHER, SUBTRACTS> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(mut self) {
-        let Running { tally, done, .. } = *self.running;
-        if !SUBTRACTS && self.walk.streams {
-            self.stream::<V>();
-        } else {
-            self.step::<V>();
-        }
-        if (done + 1) % SAVED == 0 || done + 1 == tally.chunks.len() {
-            for counter in counters::<V>(self.running.counters) {
-                counter.add_carries(done % SAVED + 1, self.walk.digits);
-            }
-        }
-        self.running.reach(done + 1);
-    }
-}
-
-impl<const EITHER: bool, const SUBTRACTS: bool> Advance<'_, '_, EITHER, SUBTRACTS> {
-    #[inline(always)]
-    fn step<V: Vector>(&mut self) {
-        let (Running { tally, done, .. }, Walk { step_bytes, pace, .. }) = (&*self.running, *self.walk);
-        let (mut offsets, saved, mut base) = (tally.chunks[*done], *done % SAVED, self.walk.tile);
-        let mut moves = tally.moves.get(*done).map_or(&[][..], |moves| moves);
-        let slots = if moves.is_empty() { 0 } else { moves.len() / (tally.steps - 1) };
-        let mut ahead = match self.walk.fetched.checked_sub(self.walk.bytes) {
-            Some(into_next) => self.walk.next.wrapping_add(into_next),
-            None => self.walk.tile.wrapping_add(self.walk.fetched),
-        };
-        let counters = counters::<V>(self.running.counters);
-        self.walk.fetched += pace * counters.len();
-
-        for counter in counters {
-            for start in (0..pace).step_by(FETCH_BYTES) {
-                for line in (0..FETCH_BYTES).step_by(LINE_BYTES) {
-                    V::prefetch(ahead.wrapping_add(start + line));
+    fn run<V: Vector>(self) {
+        let Self { walk, tally, counters, chunks } = self;
+        let counters: &mut [Counter<V>] = bytemuck::cast_slice_mut(counters);
+        for index in chunks {
+            let saved = index % SAVED;
+            if let [counter] = counters {
+                let chunk = Chunk::<EITHER, SUBTRACTS> { base: walk.block, offsets: &tally.chunks[index], echo: None };
+                if let (Prefetch::Echo { next_block }, false) = (walk.prefetch, SUBTRACTS) {
+                    counter.add_chunk(&Chunk { echo: Some(next_block), ..chunk }, saved);
+                } else {
+                    walk.fetch::<V>();
+                    counter.add_chunk(&chunk, saved);
+                }
+            } else {
+                let (mut offsets, mut moves, mut base) = (tally.chunks[index], &tally.moves[index][..], walk.block);
+                let slots = moves.len() / (tally.steps - 1);
+                let step_bytes = walk.layout.offset(walk.layout.geometry.bits_per_cell());
+                for counter in counters.iter_mut() {
+                    walk.fetch::<V>();
+                    counter.add_chunk(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets, echo: None }, saved);
+                    moves.split_off(..slots).unwrap_or_default().iter().for_each(|planned| planned.apply(&mut offsets));
+                    base = base.wrapping_add(step_bytes);
                 }
             }
-            counter.add_chunk(&Chunk::<EITHER, SUBTRACTS> { base, offsets: &offsets }, saved);
-            for planned in moves.split_off(..slots).unwrap_or_default() {
-                let offset = &mut offsets[planned.entry as usize % CHUNK];
-                *offset = offset.wrapping_add(planned.by);
-            }
-            (base, ahead) = (base.wrapping_add(step_bytes), ahead.wrapping_add(pace));
-        }
-    }
-
-    /// The processor's own prefetcher can follow 16 runs of memory at once, and not 64.
-    #[inline(always)]
-    fn stream<V: Vector>(&mut self) {
-        let Running { tally, done, .. } = *self.running;
-        for quarter in 0..4 {
-            for (step, counter) in counters::<V>(self.running.counters).iter_mut().enumerate() {
-                let base = self.walk.tile.wrapping_add(step * self.walk.step_bytes);
-                let chunk = Chunk::<EITHER, SUBTRACTS> { base, offsets: &tally.chunks[done] };
-                counter.add_quarter(&chunk, quarter, done % SAVED);
+            if saved + 1 == SAVED || index + 1 == tally.chunks.len() {
+                for counter in counters.iter_mut() {
+                    counter.add_carries(saved + 1, walk.digits);
+                }
             }
         }
     }
@@ -166,15 +148,23 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Advance<'_, '_, EITHER, SUBTRACT
 /// One chunk's planes at one step.
 struct Chunk<'a, const EITHER: bool, const SUBTRACTS: bool> {
     base: *const u8,
-    offsets: &'a [i32; CHUNK],
+    offsets: &'a [Offsets; PAIRS],
+    /// A block in which to prefetch the same planes.
+    echo: Option<*const u8>,
 }
 
 impl<const EITHER: bool, const SUBTRACTS: bool> Chunk<'_, EITHER, SUBTRACTS> {
     #[inline(always)]
-    fn plane<V: Vector>(&self, entry: usize) -> V {
-        let plane = self.base.wrapping_offset(self.offsets[entry] as isize).cast::<V>();
+    fn plane<V: Vector>(&self, offset: isize) -> V {
+        if let Some(block) = self.echo {
+            V::prefetch(block.wrapping_offset(offset));
+            if EITHER {
+                V::prefetch(block.wrapping_offset(offset).wrapping_add(size_of::<V>()));
+            }
+        }
+        let plane = self.base.wrapping_offset(offset).cast::<V>();
         // SAFETY: the plan's moves keep each offset, plus its step, on a position of the layout, and
-        // `count` checked the tile against that layout. `EITHER` is set only on a masked position's
+        // the block is one of that layout. `EITHER` is set only on a masked position's
         // first plane.
         unsafe { if EITHER { *plane | *plane.add(1) } else { *plane } }
     }
@@ -183,7 +173,8 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Chunk<'_, EITHER, SUBTRACTS> {
 impl<V: Vector, const EITHER: bool, const SUBTRACTS: bool> Terms<V> for Chunk<'_, EITHER, SUBTRACTS> {
     #[inline(always)]
     fn two(&self, index: usize) -> V::Two {
-        let (first, second) = (self.plane(index), self.plane(index + CHUNK / 2));
+        let [first, second] = self.offsets[index].get();
+        let (first, second) = (self.plane(first), self.plane(second));
         if SUBTRACTS { V::Two::difference(first, second) } else { V::Two::sum(first, second) }
     }
 }

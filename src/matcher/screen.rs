@@ -57,7 +57,7 @@ pub(super) struct Screen {
 impl Screen {
     pub fn new(geometry: Geometry) -> Self {
         Self {
-            admitted: Shelf::new(geometry, 1000),
+            admitted: Shelf::new(geometry),
             newcomers: HashMap::default(),
             ids: Vec::new(),
             gone: HashSet::default(),

@@ -1,9 +1,8 @@
 //! Templates turned on their side, so that one plane holds one bit of 256 or 512 of them.
 //!
-//! A *block* is that many templates. A masked block has two planes for each bit position, the valid zeros
-//! and the valid ones; a plain block has only the ones. A *tile* is what one scan covers. Where
-//! there are shifts it is one block. Otherwise it interleaves many, so that each position is a long
-//! run of memory, and the positions that a probe does not need are never fetched.
+//! A *block* is that many templates. A masked block has two planes for each bit position, the valid
+//! zeros and the valid ones; a plain block has only the ones. A *tile* is the run of blocks that one
+//! scan covers.
 
 use std::ops::Range;
 
@@ -14,50 +13,41 @@ use super::{
 };
 use crate::{Geometry, Template, TemplateBuf, wipe::Wiped};
 
-/// The longest run of one position's blocks: about a page of memory.
-const MAX_RUN_BYTES: usize = 63 * size_of::<Line>();
-/// The most blocks in a tile, which the narrowest planes give.
-pub(super) const MAX_BLOCKS: usize = MAX_RUN_BYTES / 32;
-/// Interleaving keeps a tile's templates under 8 MB.
-const MAX_TILE_BYTES: usize = MAX_RUN_BYTES << 11;
+pub(super) const MAX_TILE_BLOCKS: usize = 64;
+const MAX_TILE_BYTES: usize = 4 << 20;
 
-/// Where each plane of a tile is.
+/// Where each plane of a block is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub kernel: Kernel,
     pub geometry: Geometry,
     pub masked: bool,
-    /// The blocks in a tile.
-    pub blocks: usize,
     /// The times that the block holds each template: more than once only where it is folded.
     pub(super) copies: usize,
 }
 
 impl Layout {
-    /// Tiles of about `width` templates. Wide ones are quicker to read, but even one template takes a whole tile.
-    pub fn new(kernel: Kernel, geometry: Geometry, masked: bool, width: usize) -> Self {
-        let single = Self { kernel, geometry, masked, blocks: 1, copies: 1 };
-        if geometry.shift_count() > 1 {
-            return single;
-        }
-        let block_bytes = single.position_bytes();
-        let fitting = (MAX_TILE_BYTES / geometry.bits()).min(MAX_RUN_BYTES) / block_bytes;
-        // An odd number of cache lines to a run spreads the runs over all cache sets.
-        let per_line = size_of::<Line>().div_ceil(block_bytes);
-        let wanted = (width.div_ceil(kernel.lanes() * per_line) | 1) * per_line;
-        Self { blocks: wanted.min(fitting).max(1), ..single }
+    pub fn new(kernel: Kernel, geometry: Geometry, masked: bool) -> Self {
+        Self { kernel, geometry, masked, copies: 1 }
     }
 
-    /// The templates in a tile.
+    /// The templates in a block.
     #[inline(always)]
     pub fn lanes(self) -> usize {
         // A copy takes whole bits of each of a plane's words.
-        self.blocks * (32 / self.copies) * self.words()
+        32 / self.copies * self.words()
     }
 
-    /// The cache lines in a tile.
+    /// The cache lines in a block.
+    #[inline(always)]
     pub fn lines(self) -> usize {
-        (self.zero_count().end * self.position_bytes()).div_ceil(size_of::<Line>())
+        self.offset(self.zero_count().end).div_ceil(size_of::<Line>())
+    }
+
+    /// The most blocks in a tile. Without shifts a block is so little work that many are ranked at once.
+    pub fn tile_blocks(self) -> usize {
+        let fitting = MAX_TILE_BYTES / size_of::<Line>() / self.lines();
+        if self.geometry.shift_count() > 1 { 1 } else { fitting.clamp(1, MAX_TILE_BLOCKS) }
     }
 
     /// The 32-bit words in a plane.
@@ -71,21 +61,22 @@ impl Layout {
         self.kernel.lanes() / 8
     }
 
-    /// The bytes of one position of all the blocks.
+    /// The planes of one position.
     #[inline(always)]
-    pub(super) fn position_bytes(self) -> usize {
-        self.plane(1, 0) * self.plane_bytes()
-    }
-
-    /// The planes of one position of one block.
     pub(super) fn depth(self) -> usize {
         1 + usize::from(self.masked)
     }
 
     /// The first plane of a position. One position past the last is always zero, for padding.
     #[inline(always)]
-    pub(super) fn plane(self, position: usize, block: usize) -> usize {
-        (position * self.blocks + block) * self.depth()
+    pub(super) fn plane(self, position: usize) -> usize {
+        position * self.depth()
+    }
+
+    /// The bytes before that plane.
+    #[inline(always)]
+    pub(super) fn offset(self, position: usize) -> usize {
+        self.plane(position) * self.plane_bytes()
     }
 
     /// The positions where a plain block keeps the binary digits of each template's number of zeros.
@@ -96,19 +87,19 @@ impl Layout {
     }
 
     /// Reads a template back. Its masked bits read as 0.
-    pub fn read(self, tile: &[Line], lane: usize) -> TemplateBuf {
-        self.kernel.run(Read { layout: self, tile, lane })
+    pub fn read(self, block: &[Line], lane: usize) -> TemplateBuf {
+        self.kernel.run(Read { layout: self, block, lane })
     }
 
-    /// Overwrites lanes of one block, each with a template or with zeros.
-    pub fn write(self, tile: &mut [Line], block: usize, lanes: &[(usize, Option<Template<'_>>)]) {
-        self.kernel.run(Write { layout: self, tile, block, lanes });
+    /// Overwrites lanes, each with a template or with zeros.
+    pub fn write(self, block: &mut [Line], lanes: &[(usize, Option<Template<'_>>)]) {
+        self.kernel.run(Write { layout: self, block, lanes });
     }
 }
 
 struct Read<'a> {
     layout: Layout,
-    tile: &'a [Line],
+    block: &'a [Line],
     lane: usize,
 }
 
@@ -117,15 +108,14 @@ impl Job for Read<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> TemplateBuf {
-        let (layout, tile) = (self.layout, bytemuck::cast_slice::<_, V>(self.tile));
-        let (block, lane) = (self.lane / V::LANES, self.lane % V::LANES);
+        let (layout, block) = (self.layout, bytemuck::cast_slice::<_, V>(self.block));
         let mut code = Wiped::zeroed(layout.geometry.bytes());
         let mut zeros = layout.masked.then(|| Wiped::zeroed(layout.geometry.bytes()));
         for (byte, ones) in code.iter_mut().enumerate() {
             let pack = |depth: usize| {
                 (byte * 8..byte * 8 + 8).fold(0, |packed, position| {
-                    let plane = &tile[layout.plane(position.min(layout.geometry.bits()), block) + depth];
-                    packed << 1 | u8::from(plane.get(lane))
+                    let plane = &block[layout.plane(position.min(layout.geometry.bits())) + depth];
+                    packed << 1 | u8::from(plane.get(self.lane))
                 })
             };
             *ones = pack(layout.depth() - 1);
@@ -139,8 +129,7 @@ impl Job for Read<'_> {
 
 struct Write<'a> {
     layout: Layout,
-    tile: &'a mut [Line],
-    block: usize,
+    block: &'a mut [Line],
     lanes: &'a [(usize, Option<Template<'a>>)],
 }
 
@@ -154,8 +143,8 @@ impl Job for Write<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { layout, tile, block, lanes } = self;
-        let (tile, bits, depth) = (bytemuck::cast_slice_mut::<_, V>(tile), layout.geometry.bits(), layout.depth());
+        let Self { layout, block, lanes } = self;
+        let (block, bits, depth) = (bytemuck::cast_slice_mut::<_, V>(block), layout.geometry.bits(), layout.depth());
         let mut written = V::splat(0);
         for &(lane, _) in lanes {
             written.set(lane, true);
@@ -173,7 +162,7 @@ impl Job for Write<'_> {
                 rows.copy_from_slice(&words[..32]);
                 transpose(&mut rows);
                 for (position, &row) in (first..bits).zip(rows.iter().rev()) {
-                    let plane = &mut tile[layout.plane(position, block) + depth - 1 - index / WORDS];
+                    let plane = &mut block[layout.plane(position) + depth - 1 - index / WORDS];
                     // Storing without a load spares fresh memory a second page fault.
                     let kept = if lanes.len() == V::LANES { row } else { plane.and_not(written) };
                     *plane = kept | row;
@@ -183,7 +172,7 @@ impl Job for Write<'_> {
         for &(lane, template) in lanes.iter().filter(|_| !layout.masked) {
             let zeros = template.map_or(0, |template| bits - layout.geometry.ones(template.code));
             for (digit, position) in layout.zero_count().enumerate() {
-                tile[layout.plane(position, block)].set(lane, zeros >> digit & 1 == 1);
+                block[layout.plane(position)].set(lane, zeros >> digit & 1 == 1);
             }
         }
     }
@@ -198,7 +187,7 @@ fn gather<V: Vector>(template: Template<'_>, byte: usize, lane: usize, gathered:
     for (rows, flip) in gathered.as_chunks_mut::<WORDS>().0.iter_mut().zip([0, !0]) {
         for word in 0..WORDS {
             let valid = (u32::from_be_bytes(code[word]) ^ flip) & u32::from_be_bytes(mask[word]);
-            rows[word][lane % V::LANES / V::WORDS].words_mut()[lane % V::WORDS] = valid;
+            rows[word][lane / V::WORDS % 32].words_mut()[lane % V::WORDS] = valid;
         }
     }
 }
