@@ -22,8 +22,8 @@ pub struct Nearest {
     bound: f64,
     /// The length at which the list is next cut back.
     room: usize,
-    /// The blocks of templates seen so far.
-    blocks: usize,
+    /// The groups of templates seen so far.
+    groups: usize,
     /// The owner of each template that had no distance.
     unmatched: Vec<Number>,
 }
@@ -39,7 +39,7 @@ pub struct Ranked {
 impl Nearest {
     pub fn new(depth: usize, repeats: bool) -> Self {
         let (room, unmatched) = (2 * depth, Vec::new());
-        Self { depth, repeats, found: Vec::with_capacity(room), bound: f64::INFINITY, room, blocks: 0, unmatched }
+        Self { depth, repeats, found: Vec::with_capacity(room), bound: f64::INFINITY, room, groups: 0, unmatched }
     }
 
     /// Scans a part of a shelf, for one collector a probe.
@@ -57,18 +57,18 @@ impl Nearest {
 
     fn collect<T>(&mut self, scanner: &mut Scanner, labels: &[Label<T>]) {
         // A tile with more templates than all before it has the tighter bound by itself.
-        let blocks = labels.len().div_ceil(scanner.layout().kernel.lanes());
-        if blocks > self.blocks && !self.repeats {
+        let groups = labels.len().div_ceil(scanner.layout().kernel.lanes());
+        if groups > self.groups && !self.repeats {
             self.bound = self.bound.min(scanner.bound_on_nearest(self.depth));
         }
         let mut start = 0;
-        while start < blocks {
+        while start < groups {
             // Sifting no more at once than has been seen lets the bound tighten on the way.
-            let count = self.blocks.clamp(1, blocks - start);
+            let count = self.groups.clamp(1, groups - start);
             for &(lane, distance) in scanner.sift(start..start + count, self.bound) {
                 self.offer(Found { distance, number: labels[lane].owner });
             }
-            (start, self.blocks) = (start + count, self.blocks + count);
+            (start, self.groups) = (start + count, self.groups + count);
         }
     }
 

@@ -1,8 +1,8 @@
 //! Templates turned on their side, so that one plane holds one bit of 256 or 512 of them.
 //!
-//! A *block* is that many templates. A masked block has two planes for each bit position, the valid
-//! zeros and the valid ones; a plain block has only the ones. A *tile* is the run of blocks that one
-//! scan covers.
+//! A *block* is such a group of templates, or a few [abreast](Layout::abreast). A masked block has two
+//! planes for each bit position, the valid zeros and the valid ones; a plain block has only the ones.
+//! A *tile* is the run of blocks that one scan covers.
 
 use std::ops::Range;
 
@@ -13,8 +13,11 @@ use super::{
 };
 use crate::{Geometry, Template, TemplateBuf, wipe::Wiped};
 
-pub(super) const MAX_TILE_BLOCKS: usize = 64;
+/// The most groups in a tile.
+pub(super) const MAX_GROUPS: usize = 64;
 const MAX_TILE_BYTES: usize = 4 << 20;
+/// Processors fetch cache lines in twos.
+const FETCHED_BYTES: usize = 2 * size_of::<Line>();
 
 /// Where each plane of a block is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +38,7 @@ impl Layout {
     #[inline(always)]
     pub fn lanes(self) -> usize {
         // A copy takes whole bits of each of a plane's words.
-        32 / self.copies * self.words()
+        32 / self.copies * self.words() * self.abreast()
     }
 
     /// The cache lines in a block.
@@ -47,7 +50,7 @@ impl Layout {
     /// The most blocks in a tile. Without shifts a block is so little work that many are ranked at once.
     pub fn tile_blocks(self) -> usize {
         let fitting = MAX_TILE_BYTES / size_of::<Line>() / self.lines();
-        if self.geometry.shift_count() > 1 { 1 } else { fitting.clamp(1, MAX_TILE_BLOCKS) }
+        if self.geometry.shift_count() > 1 { 1 } else { fitting.clamp(1, MAX_GROUPS / self.abreast()) }
     }
 
     /// The 32-bit words in a plane.
@@ -61,7 +64,14 @@ impl Layout {
         self.kernel.lanes() / 8
     }
 
-    /// The planes of one position.
+    /// The groups in a block. With no masks and no shifts a probe skips half of the positions, which
+    /// saves memory traffic only if each fills what is fetched at once.
+    #[inline(always)]
+    pub(super) fn abreast(self) -> usize {
+        if self.masked || self.geometry.shift_count() > 1 { 1 } else { FETCHED_BYTES / self.plane_bytes() }
+    }
+
+    /// A group's planes for one position.
     #[inline(always)]
     pub(super) fn depth(self) -> usize {
         1 + usize::from(self.masked)
@@ -70,7 +80,7 @@ impl Layout {
     /// The first plane of a position. One position past the last is always zero, for padding.
     #[inline(always)]
     pub(super) fn plane(self, position: usize) -> usize {
-        position * self.depth()
+        position * self.depth() * self.abreast()
     }
 
     /// The bytes before that plane.
@@ -93,7 +103,9 @@ impl Layout {
 
     /// Overwrites lanes, each with a template or with zeros.
     pub fn write(self, block: &mut [Line], lanes: &[(usize, Option<Template<'_>>)]) {
-        self.kernel.run(Write { layout: self, block, lanes });
+        for lanes in lanes.chunk_by(|a, b| a.0 / self.kernel.lanes() == b.0 / self.kernel.lanes()) {
+            self.kernel.run(Write { layout: self, block, lanes });
+        }
     }
 }
 
@@ -108,7 +120,7 @@ impl Job for Read<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> TemplateBuf {
-        let (layout, block) = (self.layout, bytemuck::cast_slice::<_, V>(self.block));
+        let (layout, block) = (self.layout, &bytemuck::cast_slice::<_, V>(self.block)[self.lane / V::LANES..]);
         let mut code = Wiped::zeroed(layout.geometry.bytes());
         let mut zeros = layout.masked.then(|| Wiped::zeroed(layout.geometry.bytes()));
         for (byte, ones) in code.iter_mut().enumerate() {
@@ -127,6 +139,7 @@ impl Job for Read<'_> {
     }
 }
 
+/// Writes lanes of one group.
 struct Write<'a> {
     layout: Layout,
     block: &'a mut [Line],
@@ -144,7 +157,8 @@ impl Job for Write<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let Self { layout, block, lanes } = self;
-        let (block, bits, depth) = (bytemuck::cast_slice_mut::<_, V>(block), layout.geometry.bits(), layout.depth());
+        let block = &mut bytemuck::cast_slice_mut::<_, V>(block)[lanes[0].0 / V::LANES..];
+        let (bits, depth) = (layout.geometry.bits(), layout.depth());
         let mut written = V::splat(0);
         for &(lane, _) in lanes {
             written.set(lane, true);

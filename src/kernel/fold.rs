@@ -15,10 +15,10 @@ impl Layout {
         Self { copies: fitting.min(self.geometry.shift_count() / 2).max(1), ..self }
     }
 
-    /// The shifts that each copy is scanned at.
+    /// The shifts that each copy is scanned at or, where there are none, the groups abreast.
     #[inline(always)]
     pub(super) fn steps(self) -> usize {
-        self.geometry.shift_count().div_ceil(self.copies)
+        self.geometry.shift_count().div_ceil(self.copies) * self.abreast()
     }
 
     /// The columns that a copy is turned by. The last ones overlap, so that none passes the last shift.
@@ -35,7 +35,7 @@ impl Layout {
     /// From a row of counts for each step, to one for each shift.
     #[inline(always)]
     pub(super) fn unfold<V: Vector>(self, rows: &mut [Row<V>]) {
-        let (counted, later) = rows[..self.geometry.shift_count()].split_at_mut(self.steps());
+        let (counted, later) = rows.split_at_mut(self.steps());
         for (shift, row) in (self.steps()..).zip(later) {
             let copy = shift / self.steps();
             integers_mut(row)[..self.lanes()]

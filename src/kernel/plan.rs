@@ -57,7 +57,8 @@ impl Whole {
     }
 }
 
-/// A list of planes to add at each of several steps. A step moves every plane on by one column.
+/// A list of planes to add at each of several steps. A step moves every plane on by one column or,
+/// where there are no shifts, to the next group abreast.
 ///
 /// A sum is one tally for every shift, or one for the first and one for the change to each later one.
 pub(super) struct Tally {
@@ -206,7 +207,7 @@ impl Tally {
         } else {
             pairs.zip(firsts.as_chunks().0).for_each(|(pair, &[first, second])| *pair = Offsets::new(first, second));
         }
-        let moves = if steps > 1 { schedule(layout, steps, lists, length) } else { Vec::new() };
+        let moves = if steps > layout.abreast() { schedule(layout, steps, lists, length) } else { Vec::new() };
         Self { sum, steps, either, subtracts: lists.len() == 2, chunks, moves }
     }
 }

@@ -24,7 +24,7 @@ pub struct Scanner {
     /// set while the counts are only there.
     pub(super) unread: Option<Whole>,
     digits: Vec<Line>,
-    /// A [`Row`] for each shift or, where there are no shifts, for each block.
+    /// A [`Row`] for each shift or, where there are no shifts, for each group.
     pub(super) differing: Vec<Line>,
     pub(super) valid: Vec<Line>,
     /// Rows of the differing and valid bits at each lane's best shift.
@@ -60,19 +60,19 @@ impl Scanner {
         layout.kernel.run(Count { scanners, plans, tile: &tile[..blocks * layout.lines()], next });
     }
 
-    /// The totals of each unread block.
+    /// The totals of each unread group.
     #[inline(always)]
     pub(super) fn unread_totals<'a, V: Vector>(&'a self) -> impl Fn(usize) -> Totals<'a, V> + Copy {
         let (digits, used) = (cast_slice(&self.digits), used_digits(self.layout.geometry.bits()));
-        move |block| Totals(&digits[block * used..][..used])
+        move |group| Totals(&digits[group * used..][..used])
     }
 
     /// Turns those into differing and valid bits.
     #[inline(always)]
     pub(super) fn read_unread<V: Vector>(&mut self) {
         let Some(whole) = self.unread.take() else { return };
-        let (blocks, used) = (self.lanes.div_ceil(V::LANES), used_digits(whole.bits as usize));
-        let rows = grown::<Row<V>>(&mut self.differing, blocks).iter_mut().zip(grown(&mut self.valid, blocks));
+        let (groups, used) = (self.lanes.div_ceil(V::LANES), used_digits(whole.bits as usize));
+        let rows = grown::<Row<V>>(&mut self.differing, groups).iter_mut().zip(grown(&mut self.valid, groups));
         for ((differing, valid), digits) in rows.zip(cast_slice(&self.digits).chunks(used)) {
             Totals(digits).read(true, (&[V::splat(0); 32], 0), differing);
             apply(Formula::Whole(whole), differing, valid);
@@ -87,7 +87,7 @@ impl Scanner {
             let from_zeros = matches!(plan.formula, Formula::Whole(_)) && index < plan.tallies[0].steps;
             let digits = counter.clear(used_digits(self.layout.geometry.bits()));
             for (digit, position) in digits.iter_mut().zip(self.layout.zero_count()).filter(|_| from_zeros) {
-                *digit = block[position];
+                *digit = block[self.layout.plane(position) + index % self.layout.abreast()];
             }
         }
     }
@@ -103,14 +103,18 @@ impl Scanner {
     /// Takes the counts of one of the tile's blocks out of the counters.
     #[inline(always)]
     fn finish<V: Vector>(&mut self, plan: &Plan, block: usize, blocks: usize) {
-        let (used, shifts) = (used_digits(self.layout.geometry.bits()), self.layout.geometry.shift_count());
+        let used = used_digits(self.layout.geometry.bits());
+        let rows = self.layout.geometry.shift_count() * self.layout.abreast();
         let mut counters = cast_slice::<_, Counter<V>>(&self.counters);
         if self.unread.is_some() {
-            let digits = &mut grown::<V>(&mut self.digits, blocks * used)[block * used..][..used];
-            return digits.copy_from_slice(counters[0].totals(used).0);
+            let digits = &mut grown::<V>(&mut self.digits, blocks * rows * used)[block * rows * used..];
+            for (group, counter) in counters[..rows].iter().enumerate() {
+                digits[group * used..][..used].copy_from_slice(counter.totals(used).0);
+            }
+            return;
         }
         let sums = [&mut self.differing, &mut self.valid]
-            .map(|lines| &mut grown::<Row<V>>(lines, blocks * shifts)[block * shifts..][..shifts]);
+            .map(|lines| &mut grown::<Row<V>>(lines, blocks * rows)[block * rows..][..rows]);
         let (halves, zeros) = (matches!(plan.formula, Formula::Whole(_)), [V::splat(0); 32]);
         for tally in &plan.tallies {
             // Each difference was counted one too high.

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 
 use super::{
     Job, Scanner,
-    block::MAX_TILE_BLOCKS,
+    block::MAX_GROUPS,
     counter::{Totals, used_digits},
     measure::{Counts, Measure, Sieve},
     plan::Whole,
@@ -20,12 +20,12 @@ impl Scanner {
         self.layout.kernel.run(Distances { scanner: self, measure, distances });
     }
 
-    /// The lane and normalised distance of every template in some blocks that is within `bound` or has
+    /// The lane and normalised distance of every template in some groups that is within `bound` or has
     /// no distance, and perhaps of a few more.
-    pub fn sift(&mut self, blocks: Range<usize>, bound: f64) -> &[(usize, f64)] {
+    pub fn sift(&mut self, groups: Range<usize>, bound: f64) -> &[(usize, f64)] {
         let mut passed = std::mem::take(&mut self.passed);
         passed.clear();
-        self.layout.kernel.run(Sift { scanner: self, blocks, bound, passed: &mut passed });
+        self.layout.kernel.run(Sift { scanner: self, groups, bound, passed: &mut passed });
         self.passed = passed;
         &self.passed
     }
@@ -37,7 +37,7 @@ impl Scanner {
         whole.map_or(f64::INFINITY, |whole| self.layout.kernel.run(Select { scanner: self, whole, count }))
     }
 
-    /// The differing and valid bits of each block's lanes, at their best shifts.
+    /// The differing and valid bits of each group's lanes, at their best shifts.
     ///
     /// Single precision settles nearly every lane. Where the runner-up is too near to be sure, the
     /// lane is settled exactly.
@@ -47,8 +47,8 @@ impl Scanner {
         let shifts = self.layout.geometry.shift_count();
         let (differing, valid) = (cast_slice::<_, Row<V>>(&self.differing), cast_slice::<_, Row<V>>(&self.valid));
         if shifts == 1 {
-            let blocks = self.lanes.div_ceil(V::LANES);
-            return (&differing[..blocks], &valid[..blocks]);
+            let groups = self.lanes.div_ceil(V::LANES);
+            return (&differing[..groups], &valid[..groups]);
         }
         // Each rough closeness carries its step in its lowest bits.
         let step_bits = shifts.next_power_of_two() as i32 - 1;
@@ -120,21 +120,21 @@ impl Job for Select<'_> {
         let Self { scanner, whole, count } = self;
         // The total of the `count`-th nearest is settled a digit at a time, from the top.
         let (totals, tied) =
-            (scanner.unread_totals::<V>(), &mut [V::splat(!0); MAX_TILE_BLOCKS][..scanner.lanes / V::LANES]);
+            (scanner.unread_totals::<V>(), &mut [V::splat(!0); MAX_GROUPS][..scanner.lanes / V::LANES]);
         let (mut total, mut wanted) = (0, count as u32);
         let unless = |bit: bool| if bit { 0 } else { !0 };
         for place in (0..used_digits(whole.bits as usize)).rev() {
             let mut nearer = V::splat(0);
-            for (block, &tied) in tied.iter().enumerate() {
+            for (group, &tied) in tied.iter().enumerate() {
                 nearer =
-                    nearer.add((tied & (totals(block).0[place] ^ V::splat(unless(whole.under_ones)))).count_ones());
+                    nearer.add((tied & (totals(group).0[place] ^ V::splat(unless(whole.under_ones)))).count_ones());
             }
             let nearer: u32 = nearer.words().iter().sum();
             let bit = (nearer >= wanted) == whole.under_ones;
             wanted -= if nearer < wanted { nearer } else { 0 };
             total |= i32::from(bit) << place;
-            for (block, tied) in tied.iter_mut().enumerate() {
-                *tied = *tied & (totals(block).0[place] ^ V::splat(unless(bit)));
+            for (group, tied) in tied.iter_mut().enumerate() {
+                *tied = *tied & (totals(group).0[place] ^ V::splat(unless(bit)));
             }
         }
         let counts = Counts { differing: whole.differing(total), valid: whole.bits };
@@ -144,7 +144,7 @@ impl Job for Select<'_> {
 
 struct Sift<'a> {
     scanner: &'a mut Scanner,
-    blocks: Range<usize>,
+    groups: Range<usize>,
     bound: f64,
     passed: &'a mut Vec<(usize, f64)>,
 }
@@ -154,7 +154,7 @@ impl Job for Sift<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { scanner, blocks, bound, passed } = self;
+        let Self { scanner, groups, bound, passed } = self;
         let (geometry, lanes) = (scanner.layout.geometry, scanner.lanes);
         let measure = Measure::normalised(geometry);
         if let Some(whole) = scanner.unread {
@@ -163,8 +163,8 @@ impl Job for Sift<'_> {
             let (closest, farthest) = (distance(0), distance(whole.bits));
             let most = ((bound.min(farthest) - closest) * f64::from(whole.bits) / (farthest - closest) + 1e-3) as i32;
             let totals = scanner.unread_totals::<V>();
-            for block in blocks {
-                within(totals(block), whole, most).for_each_lane(|lane| passed.push((block * V::LANES + lane, 0.0)));
+            for group in groups {
+                within(totals(group), whole, most).for_each_lane(|lane| passed.push((group * V::LANES + lane, 0.0)));
             }
             passed.retain(|&(lane, _)| lane < lanes);
             for (lane, found) in passed {
@@ -175,13 +175,13 @@ impl Job for Sift<'_> {
         }
         let (differing, valid) = scanner.best_shifts::<V>(measure);
         let sieve = Sieve::new(geometry, bound);
-        for block in blocks {
+        for group in groups {
             let (differing, valid, mut passes) =
-                (integers(&differing[block]), integers(&valid[block]), [V::splat(0); 32]);
+                (integers(&differing[group]), integers(&valid[group]), [V::splat(0); 32]);
             for (lane, passes) in integers_mut(&mut passes).iter_mut().enumerate() {
                 *passes = i32::from(sieve.passes(Counts { differing: differing[lane], valid: valid[lane] }));
             }
-            V::gather_bits(&passes).for_each_lane(|lane| passed.push((block * V::LANES + lane, 0.0)));
+            V::gather_bits(&passes).for_each_lane(|lane| passed.push((group * V::LANES + lane, 0.0)));
         }
         passed.retain(|&(lane, _)| lane < lanes);
         let (differing, valid) = (cast_slice::<_, i32>(differing), cast_slice::<_, i32>(valid));

@@ -47,7 +47,7 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
         .map(|reference| geometry.shifts().map(|s| naive(geometry, probe.view(), reference.view(), s)).collect())
         .collect();
     for layout in layouts {
-        let (kernel, lanes, count) = (layout.kernel, layout.kernel.lanes(), count.min(capacity(layout)));
+        let (kernel, lanes, count) = (layout.kernel, layout.lanes(), count.min(capacity(layout)));
         let (gallery, expected) = (&gallery[..count], &expected[..count]);
         let turned = TurnedProbe::new(kernel, geometry, probe.view());
         let mut tile = vec![Line::default(); layout.lines() * count.div_ceil(lanes)];
@@ -89,13 +89,13 @@ fn check(geometry: Geometry, count: usize, rng: &mut Rng) {
         let (differing, valid) = (bytemuck::cast_slice(&scanner.differing), bytemuck::cast_slice(&scanner.valid));
         let counts = |at: usize| Counts { differing: differing[at], valid: valid[at] };
         for (lane, expected) in expected.iter().enumerate() {
-            let found: Vec<_> = (0..expected.len()).map(|step| counts(step * lanes + lane)).collect();
+            let found: Vec<_> = (0..expected.len()).map(|step| counts(step * kernel.lanes() + lane)).collect();
             assert_eq!(&found, expected, "{layout:?} lane {lane}");
         }
         Scanner::count(std::slice::from_mut(scanner), &[&plan], &tile, count, &tile);
         let (bound, mut sifted) = (distances[rng.usize(..gallery.len())], vec![None; gallery.len()]);
         scanner
-            .sift(0..gallery.len().div_ceil(lanes), bound)
+            .sift(0..count.div_ceil(kernel.lanes()), bound)
             .iter()
             .for_each(|&(lane, distance)| sifted[lane] = Some(distance));
         let nearest = scanner.bound_on_nearest(40);

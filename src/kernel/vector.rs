@@ -52,14 +52,15 @@ pub trait Vector: Pod + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Ou
         bytemuck::must_cast_slice_mut(std::slice::from_mut(self))
     }
 
+    /// Lanes past the last go round again.
     #[inline(always)]
     fn get(&self, lane: usize) -> bool {
-        self.words()[lane % Self::WORDS] >> (lane / Self::WORDS) & 1 == 1
+        self.words()[lane % Self::WORDS] >> (lane / Self::WORDS % 32) & 1 == 1
     }
 
     #[inline(always)]
     fn set(&mut self, lane: usize, bit: bool) {
-        let (word, place) = (&mut self.words_mut()[lane % Self::WORDS], lane / Self::WORDS);
+        let (word, place) = (&mut self.words_mut()[lane % Self::WORDS], lane / Self::WORDS % 32);
         *word = *word & !(1 << place) | u32::from(bit) << place;
     }
 

@@ -43,7 +43,7 @@ impl Walk {
         let tallies = plans.iter().flat_map(|plan| &plan.tallies);
         let steps: usize = tallies.map(|tally| tally.chunks.len() * tally.steps).sum();
         let pace = (layout.lines() * LINE_BYTES / steps.max(1)).min(CHUNK * LINE_BYTES);
-        let prefetch = match (plans.len(), layout.steps()) {
+        let prefetch = match (plans.len(), layout.geometry.shift_count()) {
             (1, 1) => Prefetch::Echo { next_block: next_tile },
             _ => Prefetch::Steady { fetched: 0, pace },
         };
@@ -117,13 +117,17 @@ impl<const EITHER: bool, const SUBTRACTS: bool> Job for Advance<'_, EITHER, SUBT
         let counters: &mut [Counter<V>] = bytemuck::cast_slice_mut(counters);
         for index in chunks {
             let saved = index % SAVED;
-            if let [counter] = counters {
-                let chunk = Chunk::<EITHER, SUBTRACTS> { base: walk.block, offsets: &tally.chunks[index], echo: None };
-                if let (Prefetch::Echo { next_block }, false) = (walk.prefetch, SUBTRACTS) {
-                    counter.add_chunk(&Chunk { echo: Some(next_block), ..chunk }, saved);
-                } else {
-                    walk.fetch::<V>();
-                    counter.add_chunk(&chunk, saved);
+            if tally.moves.is_empty() {
+                for (group, counter) in counters.iter_mut().enumerate() {
+                    let within = group * size_of::<V>();
+                    let (base, offsets) = (walk.block.wrapping_add(within), &tally.chunks[index]);
+                    let chunk = Chunk::<EITHER, SUBTRACTS> { base, offsets, echo: None };
+                    if let (Prefetch::Echo { next_block }, 0, false) = (walk.prefetch, within % LINE_BYTES, SUBTRACTS) {
+                        counter.add_chunk(&Chunk { echo: Some(next_block.wrapping_add(within)), ..chunk }, saved);
+                    } else {
+                        walk.fetch::<V>();
+                        counter.add_chunk(&chunk, saved);
+                    }
                 }
             } else {
                 let (mut offsets, mut moves, mut base) = (tally.chunks[index], &tally.moves[index][..], walk.block);
