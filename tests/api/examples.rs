@@ -1,6 +1,6 @@
 //! The header and the C examples, against the real shared library.
 
-use std::{fs, process::Command};
+use std::{env, fs, process::Command};
 
 use crate::common::{c_program, project, stdout};
 
@@ -26,7 +26,9 @@ fn the_header_compiles_as_cpp() {
 fn verify() {
     let (output, kernel) = (run("verify"), wolfgate::kernel_name().to_str().unwrap());
     let lines: Vec<&str> = output.lines().collect();
-    assert_eq!(lines[0], format!("kernel: {kernel}"));
+    // Valgrind hides AVX-512 from the program that it runs.
+    let hidden = kernel == "avx512" && env::var("WOLFGATE_C_RUNNER").is_ok_and(|runner| runner.starts_with("valgrind"));
+    assert_eq!(lines[0], format!("kernel: {}", if hidden { "avx2" } else { kernel }));
     assert!(lines[1].starts_with("person-7, among 10: denied (cohort too small") && lines[1].contains("background"));
     assert_eq!(
         lines[2..],
